@@ -1,0 +1,89 @@
+// Goasan is AddressSanitizer for unsafe Go and cgo. Run "goasan help" for its commands.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goasan/goasan/internal/cc"
+	"github.com/goasan/goasan/internal/settings"
+	"github.com/goasan/goasan/internal/toolexec"
+)
+
+// exitStatus is an error that has been shown already.
+type exitStatus int
+
+func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
+
+func main() {
+	err := run(os.Args[1:])
+	if status, ok := err.(exitStatus); ok { //nolint:errorlint // a wrapped status has a message to show
+		os.Exit(int(status))
+	}
+	if failed, ok := err.(*exec.ExitError); ok && failed.Exited() { //nolint:errorlint // as above
+		os.Exit(failed.ExitCode())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "goasan:", err)
+		os.Exit(2)
+	}
+}
+
+func run(args []string) error {
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, overview())
+		return exitStatus(2)
+	}
+	if isHelp(args[0]) {
+		return help(args[1:])
+	}
+	if c := findCommand(args[0]); c != nil {
+		return c.execute(args[1:])
+	}
+	// Anything else is the go command calling back. It sets this for each tool it runs.
+	if os.Getenv("GOTOOLDIR") == "" || len(args) == 1 {
+		return fmt.Errorf("unknown command %q; run 'goasan help'", args[0])
+	}
+	switch args[0] {
+	case "cc":
+		return wrap(args[1:], cc.Compile)
+	case "ld": // the number of words in the compiler's command, then that command
+		n, err := strconv.Atoi(args[1])
+		if err != nil || n < 1 || n > len(args)-2 {
+			return errors.New("ld is for the Go linker to call")
+		}
+		return cc.Link(args[2:2+n], args[2+n:])
+	}
+	return wrap(args, toolexec.Run)
+}
+
+func isHelp(word string) bool {
+	return slices.Contains([]string{"help", "-h", "-help", "--help"}, word)
+}
+
+// wrap reads goasan's own flags, and gives the command that follows them to wrapper.
+func wrap(args []string, wrapper func(settings.Settings, []string) error) error {
+	var s settings.Settings
+	flags := newFlagSet()
+	s.DeclareAll(flags)
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() == 0 {
+		return fmt.Errorf("no command after %s", strings.Join(args, " "))
+	}
+	return wrapper(s, flags.Args())
+}
+
+func newFlagSet() *flag.FlagSet {
+	flags := flag.NewFlagSet("goasan", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return flags
+}

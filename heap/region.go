@@ -1,0 +1,126 @@
+package heap
+
+import (
+	"unsafe"
+
+	"github.com/goasan/goasan/internal/rt/sys"
+	"github.com/goasan/goasan/shadow"
+)
+
+const (
+	// Slots this large give their memory back when too many of them are idle.
+	largeSlot    = 128 << 10
+	maxIdleBytes = 16 << 20
+	// Slots this large are never kept, nor poisoned in full: they fault instead.
+	hugeSlot = 64 << 20
+
+	maxSlots = 1 << 30
+)
+
+// region is the shared state of one size class.
+type region struct {
+	carved    uintptr // bytes cut into slots
+	committed uintptr // bytes that are mapped
+	free      uintptr // length of the free list
+}
+
+var (
+	// central guards the regions and the quarantine.
+	central   sys.Lock
+	regions   [classCount]region
+	idleBytes uintptr
+	reserved  bool
+)
+
+// Init reserves the arena. It runs before there is a second thread.
+//
+//go:nosplit
+func Init() {
+	if reserved {
+		return
+	}
+	shadow.Map()
+	if sys.MapAnon(Base, End-Base, sys.ProtNone, sys.MapFixedNoReplace|sys.MapNoReserve) != 0 {
+		sys.Fatal("cannot reserve address space for the C heap; lift ulimit -v")
+	}
+	reserved = true
+}
+
+// firstSlot leaves a poisoned page in front, so underflows are reported, not faults.
+//
+//go:nosplit
+func firstSlot(class uintptr) uintptr { return regionOf(class) + sys.MaxPage }
+
+// A free list holds slots as offsets in units of 16 bytes.
+//
+//go:nosplit
+func freeListEntry(class, i uintptr) *uint32 {
+	return (*uint32)(unsafe.Add(nil, shadow.FreeLists+(class*maxSlots+i)*4))
+}
+
+// takeSlot returns a recycled or new slot, or 0 if memory is exhausted.
+//
+//go:nosplit
+func takeSlot(class uintptr) uintptr {
+	r, size := &regions[class%classCount], slotSize(class)
+	if r.free > 0 {
+		r.free--
+		if size >= largeSlot {
+			idleBytes -= min(idleBytes, size)
+		}
+		return regionOf(class) + uintptr(*freeListEntry(class, r.free))*minAlign
+	}
+	slot := firstSlot(class) + r.carved
+	if needed := slot + size - regionOf(class); needed >= r.committed && !commit(class, needed) {
+		return 0
+	}
+	r.carved += size
+	return slot
+}
+
+// commit maps the region up to a little past needed, and poisons the new part.
+// The mapping counts against the kernel's overcommit limit, as libc's would.
+//
+//go:nosplit
+func commit(class, needed uintptr) bool {
+	r, size := &regions[class%classCount], slotSize(class)
+	end := sys.AlignUp(needed+2048, sys.MaxPage)
+	from, n := regionOf(class)+r.committed, end-r.committed
+	if end > regionSize || r.carved/size >= maxSlots || sys.MapAnon(from, n, sys.ProtReadWrite, sys.MapFixed) != 0 {
+		return false
+	}
+	if size < hugeSlot {
+		shadow.Poison(from, n, shadow.HeapRedzone)
+	} else {
+		shadow.Poison(from, sys.MaxPage, shadow.HeapRedzone)
+		shadow.Poison(from+n-sys.MaxPage, sys.MaxPage, shadow.HeapRedzone)
+	}
+	shadow.SetSlotSize(from, min(n, hugeSlot), size)
+	r.committed = end
+	return true
+}
+
+// recycle puts a slot that has left the quarantine on its free list. It stays
+// poisoned, so a stale pointer is caught until the slot is really used again.
+//
+//go:nosplit
+func recycle(slot uintptr) {
+	class := classAt(slot)
+	if size := slotSize(class); size >= largeSlot {
+		if idleBytes += size; idleBytes > maxIdleBytes {
+			lo, n := interior(slot, size)
+			sys.Advise(lo, n, sys.AdviseDontNeed)
+		}
+	}
+	r := &regions[class]
+	*freeListEntry(class, r.free) = uint32((slot - regionOf(class)) / minAlign)
+	r.free++
+}
+
+// interior returns the whole pages of a slot after its header.
+//
+//go:nosplit
+func interior(slot, size uintptr) (lo, n uintptr) {
+	lo = sys.AlignUp(slot+minAlign, sys.MaxPage)
+	return lo, max(lo, (slot+size)&^(sys.MaxPage-1)) - lo
+}

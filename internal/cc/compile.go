@@ -1,0 +1,47 @@
+// Package cc wraps the C compiler: it adds address instrumentation when the go
+// command compiles C, and the bridge when the Go linker links a program with C.
+package cc
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goasan/goasan/internal/gocmd"
+	"github.com/goasan/goasan/internal/settings"
+)
+
+// instrumentation goes after the user's flags. The checks recover because the
+// runtime decides whether to go on. Frame pointers and real calls make stacks walkable.
+var instrumentation = []string{
+	"-fsanitize=address", "-fsanitize-recover=address", "-fsanitize-address-use-after-scope",
+	"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-common", "-fno-lto", "-Wno-error",
+}
+
+// Compile runs a C or C++ compiler, with instrumentation if it is compiling a checked package.
+func Compile(s settings.Settings, words []string) error {
+	pkg := gocmd.CurrentPackage()
+	// Preprocessing must see the same macros as compiling.
+	compiles := slices.Contains(words, "-c") || slices.Contains(words, "-E")
+	if compiles && pkg != "" && s.Checks(pkg) && !gocmd.IsStd(os.Getenv("GOROOT"), pkg) {
+		words = slices.Concat(words, instrumentation)
+		if !slices.ContainsFunc(words, hasLineTables) {
+			words = append(words, "-g1")
+		}
+	}
+	return gocmd.Become(words, os.Environ())
+}
+
+func hasLineTables(flag string) bool {
+	return strings.HasPrefix(flag, "-g") && flag != "-g0" && !strings.HasPrefix(flag, "-gno-")
+}
+
+// Unwrap returns a compiler's command without goasan's wrapper, if it has one.
+func Unwrap(words []string) []string {
+	self, _ := os.Executable()
+	if len(words) < 3 || filepath.Clean(words[0]) != self || words[1] != "cc" {
+		return words
+	}
+	return words[2+slices.IndexFunc(words[2:], func(word string) bool { return !strings.HasPrefix(word, "-") }):]
+}

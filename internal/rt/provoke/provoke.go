@@ -1,0 +1,127 @@
+// Package provoke makes the collector and a stack move strike inside the
+// windows where a lifetime bug would need them to. It does only what the Go
+// runtime may do at the same point, so a correct program cannot tell.
+package provoke
+
+import (
+	"github.com/goasan/goasan/internal/rt/host"
+	"github.com/goasan/goasan/internal/rt/sys"
+	"github.com/goasan/goasan/internal/rt/trace"
+	"github.com/goasan/goasan/shadow"
+)
+
+const (
+	// Each window is provoked on its first executions, then on every power of four.
+	firstExecutions = 3
+	// With more to scan than this, a collection is too slow for anything but the first.
+	largeHeap = 64 << 20
+	counters  = 1 << 18
+	// A window is a site with its callers, since the caller decides whether the owner is dead.
+	windowFrames = 3
+)
+
+// Move is a stack that was left behind on purpose.
+type Move struct {
+	Lo, Hi uintptr
+	Stack  trace.ID
+}
+
+var (
+	// Enabled is set when the program was built with -provoke.
+	Enabled bool
+
+	pid            uintptr
+	lastCollection uintptr
+	moves          [64]Move
+	moveCount      uintptr
+	hidden         [4096]struct{ addr, stack, serial uintptr }
+	hiddenCount    uintptr
+)
+
+// Start notes which process this is: the child of a raw fork has no collector.
+func Start() { pid = sys.Pid() }
+
+// Due counts an execution of the window that called the caller, and reports
+// whether to strike in it.
+//
+//go:nosplit
+//go:noinline
+func Due() (due, first bool) {
+	n := count(trace.Here())
+	return n <= firstExecutions || n&(n-1) == 0 && n&0x5555555555555555 != 0, n == 1
+}
+
+// Sampled is Due for work that is cheap but never undone: it picks the first
+// executions, then ever fewer, about 64 in each doubling.
+//
+//go:nosplit
+//go:noinline
+func Sampled() bool {
+	n, stride := count(trace.Here()), uintptr(1)
+	for stride*128 <= n {
+		stride *= 2
+	}
+	return n%stride == 0 && host.Go.CanProvoke()
+}
+
+//go:nosplit
+func count(at trace.Start) uintptr {
+	at.FP = *sys.Word(at.FP)
+	n := sys.Word(shadow.ProvokeCounts + at.Hash(windowFrames)>>32%counters*8)
+	*n++
+	return *n
+}
+
+// Strike moves the stack, collects, and lets finalizers and cleanups finish.
+func Strike(first bool) {
+	Enabled = true
+	if !host.Go.CanProvoke() || sys.Pid() != pid {
+		return
+	}
+	stack := trace.Capture()
+	if lo, hi := host.Go.MoveStack(); hi != 0 {
+		moves[sys.Add(&moveCount, 1)%uintptr(len(moves))] = Move{lo, hi, stack}
+	}
+	if first || host.Go.ScanCost() < largeHeap {
+		sys.Store(&lastCollection, uintptr(stack))
+		host.Go.Collect()
+	}
+}
+
+// LastCollection returns where the latest collection was provoked.
+func LastCollection() trace.ID { return trace.ID(sys.Load(&lastCollection)) }
+
+// MoveOf returns the provoked move that left addr behind.
+func MoveOf(addr uintptr) (Move, bool) {
+	for i := range uintptr(len(moves)) {
+		if m := moves[(moveCount-i)%uintptr(len(moves))]; m.Lo <= addr && addr < m.Hi {
+			return m, true
+		}
+	}
+	return Move{}, false
+}
+
+// Hide notes, for reports only, that an address of Go memory is becoming a number.
+//
+//go:nosplit
+//go:noinline
+func Hide(addr uintptr) {
+	if !shadow.InGoHeap(addr) {
+		return
+	}
+	start := trace.Here()
+	hiddenCount++
+	h := &hidden[addr/8%uintptr(len(hidden))]
+	h.addr, h.stack, h.serial = addr, uintptr(start.CaptureTop(2)), hiddenCount
+}
+
+// HiddenAt returns where an address in the range last became a number.
+func HiddenAt(start, size uintptr) (stack trace.ID) {
+	latest := uintptr(0)
+	for _, h := range &hidden {
+		if h.addr-start < size && h.serial > latest {
+			stack, latest = trace.ID(h.stack), h.serial
+		}
+	}
+	return stack
+}

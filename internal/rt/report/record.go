@@ -1,0 +1,84 @@
+package report
+
+import (
+	"github.com/goasan/goasan/internal/rt/sys"
+	"github.com/goasan/goasan/internal/rt/text"
+	"github.com/goasan/goasan/shadow"
+)
+
+// recordPath is the file to which `goasan check` asks for one JSON object a line
+// in place of reports. The program then runs on, and the gate decides.
+var recordPath string
+
+// Sites is the record of which unsafe sites of a package have run.
+type Sites struct {
+	Keys    string // one line for each
+	Reached []bool
+}
+
+var sites []Sites
+
+// RegisterSites adds a package's sites to what is recorded at exit.
+func RegisterSites(s Sites) { sites = append(sites, s) }
+
+func writeRecord(fields string) {
+	if !sys.AppendFile(recordPath, `{"pid":`+text.Decimal(sys.Pid())+","+fields+"}\n") {
+		sys.Fatal("cannot record a finding in " + recordPath + "; is the disk full?")
+	}
+}
+
+func (f *Finding) record(id uintptr, frames []frame, test string) {
+	column, width := shadow.Columns(f.Site)
+	related := ""
+	for _, r := range f.Related {
+		related = join(related, `{"title":`+text.Quote(r.Title)+`,"stack":`+stackJSON(symbolize(r.Stack))+"}")
+	}
+	writeRecord(`"id":` + text.Decimal(id) + `,"finding":{"kind":` + text.Quote(f.Kind) +
+		`,"test":` + text.Quote(test) + `,"action":` + text.Quote(f.Action) +
+		`,"where":` + text.Quote(f.Where) + `,"hint":` + text.Quote(f.Hint) +
+		`,"column":` + text.Decimal(uintptr(column)) + `,"width":` + text.Decimal(uintptr(width)) +
+		`,"stack":` + stackJSON(frames) + `,"related":[` + related + `],"text":` + text.Quote(f.render(frames, test, false)) + "}")
+}
+
+func recordHits(t *tally) {
+	if t.hits > 1 {
+		writeRecord(`"id":` + text.Decimal(t.id) + `,"hits":` + text.Decimal(t.hits))
+	}
+}
+
+func recordReachedSites() {
+	if recordPath == "" {
+		return
+	}
+	reached := []byte(`"reached":[""`)
+	for _, s := range sites {
+		keys := s.Keys
+		for _, hit := range s.Reached {
+			var key string
+			if key, keys, _ = text.Cut(keys, "\n"); hit {
+				reached = append(reached, ","+text.Quote(key)...)
+			}
+		}
+	}
+	writeRecord(string(reached) + "]")
+}
+
+func stackJSON(frames []frame) string {
+	list := ""
+	for _, f := range frames {
+		own := "false"
+		if f.isUsers() {
+			own = "true"
+		}
+		list = join(list, `{"function":`+text.Quote(f.function)+`,"file":`+text.Quote(f.file)+
+			`,"line":`+text.Decimal(uintptr(f.line))+`,"user":`+own+"}")
+	}
+	return "[" + list + "]"
+}
+
+func join(list, item string) string {
+	if list == "" {
+		return item
+	}
+	return list + "," + item
+}

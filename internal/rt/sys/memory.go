@@ -1,0 +1,74 @@
+// Package sys is the runtime's floor: raw memory, atomics and system calls.
+//
+// Like all of goasan's runtime it imports nothing from the standard library,
+// so one compiled copy links into any build. Functions marked nosplit may run
+// on a C thread that has no goroutine.
+package sys
+
+import "unsafe"
+
+// At views addr as a *T.
+//
+//go:nosplit
+func At[T any](addr uintptr) *T { return (*T)(unsafe.Add(nil, addr)) }
+
+// Word views addr as a machine word.
+//
+//go:nosplit
+func Word(addr uintptr) *uintptr { return (*uintptr)(unsafe.Add(nil, addr)) }
+
+// Byte views addr as a byte.
+//
+//go:nosplit
+func Byte(addr uintptr) *byte { return (*byte)(unsafe.Add(nil, addr)) }
+
+// Bytes views n bytes at addr as a slice.
+//
+//go:nosplit
+func Bytes(addr, n uintptr) []byte { return (*[1 << 47]byte)(unsafe.Add(nil, addr))[:n:n] }
+
+// String views n bytes at addr as a string.
+func String(addr, n uintptr) string { return unsafe.String(Byte(addr), n) }
+
+// CString views the NUL-terminated bytes at addr as a string.
+func CString(addr uintptr) string {
+	n := uintptr(0)
+	for addr != 0 && *Byte(addr + n) != 0 {
+		n++
+	}
+	return String(addr, n)
+}
+
+// Fill sets n bytes at addr to value.
+//
+//go:nosplit
+func Fill(addr, n uintptr, value byte) {
+	word := uintptr(value) * 0x0101010101010101
+	switch {
+	case n >= 8:
+		done := uintptr(0)
+		for ; done+8 < n && done < 128; done += 8 {
+			*Word(addr + done) = word
+		}
+		for done+8 < n {
+			done += uintptr(copy(Bytes(addr+done, n-done), Bytes(addr, min(done, 8192))))
+		}
+		*Word(addr + n - 8) = word
+	case n >= 4:
+		*(*uint32)(unsafe.Add(nil, addr)) = uint32(word)
+		*(*uint32)(unsafe.Add(nil, addr+n-4)) = uint32(word)
+	case n > 0:
+		*Byte(addr), *Byte(addr + n/2), *Byte(addr + n - 1) = value, value, value
+	}
+}
+
+// AlignUp rounds n up to a multiple of align, a power of two.
+//
+//go:nosplit
+func AlignUp(n, align uintptr) uintptr { return (n + align - 1) &^ (align - 1) }
+
+// Frame returns the caller's frame pointer and its goroutine, 0 on a C thread.
+func Frame() (fp, goroutine uintptr)
+
+// Prefetch starts loading the cache lines of two addresses.
+func Prefetch(a, b uintptr)

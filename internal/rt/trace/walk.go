@@ -1,0 +1,76 @@
+// Package trace captures call stacks through frame pointers, across Go and C,
+// and stores each distinct stack once.
+package trace
+
+import (
+	"github.com/goasan/goasan/internal/rt/host"
+	"github.com/goasan/goasan/internal/rt/sys"
+	"github.com/goasan/goasan/shadow"
+)
+
+// Start is where a stack walk begins. The C bridge fills one in too.
+type Start struct {
+	FP     uintptr // a frame whose return address is the first entry
+	Lo, Hi uintptr // the stack that holds it, or 0 if unknown
+	G      uintptr
+	Thread uintptr // spreads threads over the allocator's caches
+}
+
+// Here returns the Start whose first entry is the caller's caller. Its
+// addresses go stale if the stack grows, so only nosplit code may use it.
+//
+//go:nosplit
+//go:noinline
+func Here() Start {
+	fp, g := sys.Frame()
+	// A goroutine's first two words are the bounds of its stack.
+	return Start{FP: *sys.Word(fp), Lo: *sys.Word(g), Hi: *sys.Word(g + 8), G: g}
+}
+
+// walk hashes up to limit return addresses, and stores them at out if that is not 0.
+//
+//go:nosplit
+func (s *Start) walk(limit, out uintptr) (hash, n uintptr) {
+	fp, hi := s.FP, s.Hi
+	resumed := false
+	for n < limit {
+		pc, next := *sys.Word(fp + 8), *sys.Word(fp)
+		hash = (hash<<23 | hash>>41 ^ pc) * 0x9e3779b97f4a7c15
+		if out != 0 {
+			*sys.Word(out + n*8) = pc
+		}
+		n++
+		if next <= fp || next >= hi-15 || hi == 0 || next%8 != 0 {
+			if next, hi = s.crossStacks(fp, next, resumed); next == 0 {
+				break
+			}
+			resumed = true
+		}
+		fp = next
+	}
+	return hash, n
+}
+
+// crossStacks follows a frame pointer that leaves its stack: from a callback
+// into C, or from C into Go. C built without frame pointers breaks the chain;
+// the walk then resumes at the Go function that made the call.
+//
+//go:nosplit
+//go:noinline
+func (s *Start) crossStacks(fp, next uintptr, resumed bool) (frame, hi uintptr) {
+	if s.G == 0 || host.Go.Stacks == nil || next == 0 && shadow.InGoHeap(fp) {
+		return 0, 0
+	}
+	stacks := host.Go.Stacks(s.G)
+	switch fromGo := stacks.Lo <= fp && fp < stacks.Hi; {
+	case fromGo && next%8 == 0 && stacks.SystemLo <= next && next+16 <= stacks.SystemHi:
+		return next, stacks.SystemHi
+	case fromGo:
+		return 0, 0
+	case !resumed && stacks.CallFP != 0:
+		return stacks.CallFP, stacks.Hi
+	case next%8 == 0 && stacks.Lo <= next && next+16 <= stacks.Hi:
+		return next, stacks.Hi
+	}
+	return 0, 0
+}
