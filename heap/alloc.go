@@ -57,8 +57,10 @@ func allocate(size, align uintptr, family Family, by Caller) uintptr {
 	redzone := redzoneFor(size, options.Current.Redzone)
 	class := classFor(redzone + align - minAlign + max(size, 1))
 	slot := cacheFor(by.Thread).take(class)
-	if slot == 0 {
-		return 0
+	for ; slot == 0; slot = cacheFor(by.Thread).take(class) {
+		if !grow(class) {
+			return 0
+		}
 	}
 	addr, end := sys.AlignUp(slot+redzone, align), slot+slotSize(class)
 	if end-slot >= hugeSlot {

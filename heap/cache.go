@@ -33,7 +33,7 @@ func cacheFor(thread uintptr) *cache {
 	return (*cache)(unsafe.Add(nil, shadow.AllocatorCaches+thread%cacheCount*sys.MaxPage))
 }
 
-// take returns a slot of the class, or 0 if memory is exhausted.
+// take returns a slot of the class, or 0 if its region must grow first.
 //
 //go:nosplit
 func (c *cache) take(class uintptr) (slot uintptr) {

@@ -58,7 +58,7 @@ func freeListEntry(class, i uintptr) *uint32 {
 	return (*uint32)(unsafe.Add(nil, shadow.FreeLists+(class*maxSlots+i)*4))
 }
 
-// takeSlot returns a recycled or new slot, or 0 if memory is exhausted.
+// takeSlot returns a recycled or new slot, or 0 if the region must grow first.
 //
 //go:nosplit
 func takeSlot(class uintptr) uintptr {
@@ -71,33 +71,35 @@ func takeSlot(class uintptr) uintptr {
 		return regionOf(class) + uintptr(*freeListEntry(class, r.free))*minAlign
 	}
 	slot := firstSlot(class) + r.carved
-	if needed := slot + size - regionOf(class); needed >= r.committed && !commit(class, needed) {
+	if slot+size-regionOf(class) >= r.committed {
 		return 0
 	}
 	r.carved += size
 	return slot
 }
 
-// commit maps the region up to a little past needed, and poisons the new part.
+// grow maps room for another slot and a little more, and poisons the new part.
 // The mapping counts against the kernel's overcommit limit, as libc's would.
 //
 //go:nosplit
-func commit(class, needed uintptr) bool {
+func grow(class uintptr) bool {
 	r, size := &regions[class%classCount], slotSize(class)
-	end := sys.AlignUp(needed+2048, sys.MaxPage)
+	central.Acquire()
+	end := max(sys.AlignUp(sys.MaxPage+r.carved+size+2048, sys.MaxPage), r.committed)
 	from, n := regionOf(class)+r.committed, end-r.committed
-	if end > regionSize || r.carved/size >= maxSlots || sys.MapAnon(from, n, sys.ProtReadWrite, sys.MapFixed) != 0 {
-		return false
+	ok := n == 0 || end <= regionSize && r.carved/size < maxSlots && sys.MapAnon(from, n, sys.ProtReadWrite, sys.MapFixed) == 0
+	if ok && n > 0 {
+		if size < hugeSlot {
+			shadow.Poison(from, n, shadow.HeapRedzone)
+		} else {
+			shadow.Poison(from, sys.MaxPage, shadow.HeapRedzone)
+			shadow.Poison(from+n-sys.MaxPage, sys.MaxPage, shadow.HeapRedzone)
+		}
+		shadow.SetSlotSize(from, min(n, hugeSlot), size)
+		r.committed = end
 	}
-	if size < hugeSlot {
-		shadow.Poison(from, n, shadow.HeapRedzone)
-	} else {
-		shadow.Poison(from, sys.MaxPage, shadow.HeapRedzone)
-		shadow.Poison(from+n-sys.MaxPage, sys.MaxPage, shadow.HeapRedzone)
-	}
-	shadow.SetSlotSize(from, min(n, hugeSlot), size)
-	r.committed = end
-	return true
+	central.Release()
+	return ok
 }
 
 // recycle puts a slot that has left the quarantine on its free list. It stays

@@ -142,7 +142,7 @@ func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude str
 	}
 	reads.index, reads.declared = w.fresh("Index"), true
 	if s.Tok == token.ASSIGN {
-		prelude += "var " + reads.index + " " + shadowName + ".Int; "
+		prelude += "var " + reads.index + " " + shadowName + ".Int; _ = " + reads.index + "; "
 	}
 	return reads, prelude
 }
@@ -150,11 +150,6 @@ func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude str
 func (w *walker) checkElements(s *ast.RangeStmt, reads *elements) {
 	if reads.moved {
 		w.replace(s.X, reads.subject+w.lineDirectiveIf(w.line(s.X.End()) != w.line(s.Pos()), s.X.End()))
-	}
-	if s.Key == nil {
-		w.prepend(s.Range, reads.index+" := ")
-	} else if reads.declared {
-		w.replace(s.Key, reads.index)
 	}
 	t := w.TypeOf(s.X)
 	intact := slices.Contains(w.memory.intact, reads.v)
@@ -171,6 +166,14 @@ func (w *walker) checkElements(s *ast.RangeStmt, reads *elements) {
 		if w.plan(a) {
 			checks = w.accessStatements(a, "&"+reads.subject+"["+reads.index+"]")
 		}
+	}
+	if len(checks) == 0 {
+		return
+	}
+	if s.Key == nil {
+		w.prepend(s.Range, reads.index+" := ")
+	} else if reads.declared {
+		w.replace(s.Key, reads.index)
 	}
 	for _, check := range checks {
 		w.append(s.Body.Lbrace+1, " "+w.costless(check)+";")

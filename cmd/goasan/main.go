@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
-	err := run(os.Args[1:])
+	err := run(filepath.Base(os.Args[0]), os.Args[1:])
 	if status, ok := err.(exitStatus); ok { //nolint:errorlint // a wrapped status has a message to show
 		os.Exit(int(status))
 	}
@@ -36,7 +37,10 @@ func main() {
 	}
 }
 
-func run(args []string) error {
+func run(name string, args []string) error {
+	if name == cc.LinkerName {
+		return cc.Link(args)
+	}
 	if len(args) == 0 {
 		fmt.Fprint(os.Stderr, overview())
 		return exitStatus(2)
@@ -51,15 +55,8 @@ func run(args []string) error {
 	if os.Getenv("GOTOOLDIR") == "" || len(args) == 1 {
 		return fmt.Errorf("unknown command %q; run 'goasan help'", args[0])
 	}
-	switch args[0] {
-	case "cc":
+	if args[0] == "cc" {
 		return wrap(args[1:], cc.Compile)
-	case "ld": // the number of words in the compiler's command, then that command
-		n, err := strconv.Atoi(args[1])
-		if err != nil || n < 1 || n > len(args)-2 {
-			return errors.New("ld is for the Go linker to call")
-		}
-		return cc.Link(args[2:2+n], args[2+n:])
 	}
 	return wrap(args, toolexec.Run)
 }

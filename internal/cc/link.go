@@ -2,6 +2,7 @@ package cc
 
 import (
 	"debug/elf"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,8 +14,37 @@ import (
 	"github.com/goasan/goasan/internal/rtcache"
 )
 
-// Link runs compiler as the Go linker's external linker.
-func Link(compiler, args []string) error {
+// LinkerName is the name under which goasan acts as the external linker. The Go
+// linker probes for flags with the first word of -extld alone, so the real
+// compiler cannot be an argument, and travels in linkerVariable.
+const (
+	LinkerName     = "goasan-ld"
+	linkerVariable = "GOASAN_LD"
+)
+
+// WrapLinker returns a value for -extld that makes this process's children call Link.
+func WrapLinker(dir string, compiler []string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	words, err := gocmd.JoinWords(compiler...)
+	if err != nil {
+		return "", err
+	}
+	alias := filepath.Join(dir, LinkerName)
+	if err := errors.Join(os.Setenv(linkerVariable, words), os.Symlink(self, alias)); err != nil {
+		return "", err
+	}
+	return gocmd.JoinWords(alias)
+}
+
+// Link runs the C compiler as the Go linker's external linker.
+func Link(args []string) error {
+	compiler, err := gocmd.SplitWords(os.Getenv(linkerVariable))
+	if err != nil || len(compiler) == 0 {
+		return errors.New(LinkerName + " is for the Go linker to call")
+	}
 	all, err := withResponseFiles(args)
 	if err != nil {
 		return err

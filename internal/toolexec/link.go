@@ -2,10 +2,7 @@ package toolexec
 
 import (
 	"cmp"
-	"fmt"
-	"os"
 	"os/exec"
-	"slices"
 
 	"github.com/goasan/goasan/internal/cc"
 	"github.com/goasan/goasan/internal/gocmd"
@@ -27,15 +24,11 @@ func (in *invocation) link() error {
 		return err
 	}
 	compiler = cc.Unwrap(compiler)
-	self, err := os.Executable()
+	linker, err := cc.WrapLinker(dir, compiler)
 	if err != nil {
 		return err
 	}
-	wrapped, err := gocmd.JoinWords(slices.Concat([]string{self, "ld", fmt.Sprint(len(compiler))}, compiler)...)
-	if err != nil {
-		return err
-	}
-	in.args.set("-extld", wrapped)
+	in.args.set("-extld", linker)
 	if in.args.value("-compressdwarf") == "" {
 		in.args.set("-compressdwarf", "false") // it is about to be read
 	}

@@ -76,6 +76,8 @@ type Analysis struct {
 	linknamed map[string]bool
 	// trustsNothing is set when the package can make any memory invalid.
 	trustsNothing bool
+	// forgesAnyType is set when it makes pointers through reflection.
+	forgesAnyType bool
 
 	forged   typeutil.Map
 	trusted  map[types.Type]bool

@@ -123,7 +123,7 @@ func origin(t types.Type) types.Type {
 func (a *Analysis) IsTrusted(t types.Type) bool {
 	trusted, ok := a.trusted[t]
 	if !ok {
-		trusted = !a.trustsNothing && !a.isForged(t) && holdsGoOnly(t, a.Types)
+		trusted = !a.trustsNothing && !a.forgesAnyType && !a.isForged(t) && holdsGoOnly(t, a.Types)
 		a.trusted[t] = trusted
 	}
 	return trusted

@@ -57,7 +57,9 @@ func (a *Analysis) noteFunctionUse(c inspector.Cursor, fn *types.Func) {
 		f.open = f.open || kind != edge.CallExpr_Fun
 	} else if fn.Pkg() != nil {
 		switch path, name := fn.Pkg().Path(), fn.Name(); {
-		case path == "reflect" && (name == "NewAt" || name == "SliceAt"), strings.HasSuffix(path, "goasan/poisoner"):
+		case path == "reflect" && (name == "NewAt" || name == "SliceAt"):
+			a.UsesUnsafe, a.forgesAnyType = true, true
+		case strings.HasSuffix(path, "goasan/poisoner"):
 			a.UsesUnsafe, a.trustsNothing = true, true
 		case IsSyscallPackage(path) && (strings.HasPrefix(name, "Mmap") || strings.HasPrefix(name, "Mremap")):
 			a.UsesUnsafe = true

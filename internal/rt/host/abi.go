@@ -40,8 +40,8 @@ type goasanRuntime struct {
 
 	Slot       func(addr uintptr) (start, end uintptr, onStack bool) // nosplit
 	Sections   func() (text, readOnly, data, end uintptr)            // where each starts
-	Type       func(id uint32) (name string, size uintptr)
-	StringType func() uint32 // the id of the bytes of a string
+	Type       func(id uint32) (name string, size uintptr)           // of the elements, for an array
+	StringType func() uint32                                         // the id of the bytes of a string
 
 	CanProvoke  func() bool
 	MoveStack   func() (oldLo, oldHi uintptr)

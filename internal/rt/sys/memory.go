@@ -22,10 +22,17 @@ func Word(addr uintptr) *uintptr { return (*uintptr)(unsafe.Add(nil, addr)) }
 //go:nosplit
 func Byte(addr uintptr) *byte { return (*byte)(unsafe.Add(nil, addr)) }
 
-// Bytes views n bytes at addr as a slice.
+// Bytes views n bytes at addr as a slice. It cannot panic, which would take
+// more stack than nosplit callers have.
 //
 //go:nosplit
-func Bytes(addr, n uintptr) []byte { return (*[1 << 47]byte)(unsafe.Add(nil, addr))[:n:n] }
+func Bytes(addr, n uintptr) []byte {
+	header := struct {
+		data     unsafe.Pointer
+		len, cap uintptr
+	}{unsafe.Add(nil, addr), n, n}
+	return *(*[]byte)(unsafe.Pointer(&header))
+}
 
 // String views n bytes at addr as a string.
 func String(addr, n uintptr) string { return unsafe.String(Byte(addr), n) }

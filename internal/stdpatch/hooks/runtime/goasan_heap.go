@@ -90,6 +90,9 @@ func goasanType(id uint32) (name string, size uintptr) {
 	if typ.Str <= 0 || uintptr(typ.Str) >= firstmoduledata.etypes-firstmoduledata.types {
 		return "", 0
 	}
+	for typ.Kind() == abi.Array {
+		typ = typ.Elem()
+	}
 	return toRType(typ).string(), typ.Size_
 }
 
