@@ -87,7 +87,8 @@ func (w *walker) noteUnsafeLine(e ast.Expr) {
 	if !w.CountSites && !w.ListSites {
 		return
 	}
-	at := w.fset.Position(e.Pos())
+	// cgo keeps only the position of the end of a call.
+	at := w.fset.Position(e.End() - 1)
 	line := Line{File: at.Filename, Number: at.Line}
 	index, ok := w.lineIndex[line]
 	if !ok {
