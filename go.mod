@@ -2,6 +2,13 @@ module github.com/goasan/goasan
 
 go 1.26.8
 
-require golang.org/x/tools v0.53.0
+require (
+	github.com/dave/dst v0.28.0
+	golang.org/x/mod v0.43.0
+	golang.org/x/tools v0.53.0
+)
 
-require github.com/google/go-cmp v0.7.0 // indirect
+require (
+	github.com/google/go-cmp v0.7.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+)

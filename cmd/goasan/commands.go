@@ -29,6 +29,10 @@ func commands() []command {
 		{"run", "[flags] package [arguments]", "run a program with checks", passedOn, "run", goCommand("run")},
 		{"build", "[flags] [packages]", "build with checks", passedOn, "build", goCommand("build")},
 		{"install", "[flags] [packages]", "build with checks and install", passedOn, "install", goCommand("install")},
+		{"generate", "[flags] [packages]", "write checked source for the plain go command",
+			"It covers the whole module by default, with its dependencies, for use with go test -overlay.", "build", generateCommand},
+		{"list", "[flags] [packages]", "list each access and whether it is checked", "It takes the go command's -tags and -mod.", "build", listCommand},
+		{"show", "[flags] FILE", "print a file with its checks", "It takes the go command's -tags and -mod.", "build", showCommand},
 		{"version", "", "print goasan's version", "", "build", func(*flag.FlagSet) func(gocmd.Args) error { return version }},
 	}
 }

@@ -108,6 +108,14 @@ func (a Args) LoadFlags() (words []string) {
 	return words
 }
 
+// OtherThanLoadFlags returns the flags that LoadFlags leaves out.
+func (a Args) OtherThanLoadFlags() (words []string) {
+	for _, f := range a.Without(slices.Concat(loadValueFlags, loadBoolFlags)...).Flags {
+		words = append(words, f.Words[0])
+	}
+	return words
+}
+
 // Words returns the command line. The flags that go test does not know must follow the packages.
 func (a Args) Words(subcommand string) []string {
 	var known, unknown []string

@@ -20,6 +20,8 @@ type Package struct {
 	Info  *types.Info
 	Sizes types.Sizes
 	Files []*ast.File
+	// Generated holds cgo's declarations when Files are the sources before cgo.
+	Generated []*ast.File
 	// IsStd reports whether a package is part of the standard library.
 	IsStd func(path string) bool
 	// Imported returns the facts of an import, or nil.
@@ -91,7 +93,7 @@ type Analysis struct {
 // Analyze studies p. With trustNothing set, no access is proven safe by its type or its history.
 func Analyze(p *Package, trustNothing bool) *Analysis {
 	a := &Analysis{
-		Package: p, syntax: inspector.New(p.Files), trustsNothing: trustNothing,
+		Package: p, syntax: inspector.New(slices.Concat(p.Files, p.Generated)), trustsNothing: trustNothing,
 		vars: map[*types.Var]*variable{}, funcs: map[*types.Func]*function{}, linknamed: map[string]bool{},
 		constants: map[types.Object]ast.Expr{},
 		trusted:   map[types.Type]bool{}, dirty: map[*types.Var]bool{}, tracked: map[*types.Var]bool{},

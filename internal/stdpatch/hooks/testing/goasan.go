@@ -19,7 +19,11 @@ func goasanCountAllocs(delta int32)
 
 func (c *common) goasanEnter() { goasanEnterTest(unsafe.Pointer(c)) }
 
+// goasanBeforeTests is set by the output of goasan generate.
+var goasanBeforeTests = func() {}
+
 func (m *M) goasanStart() {
+	goasanBeforeTests()
 	// Reading it now makes it part of the key of a cached result.
 	os.Getenv("GOASAN_OPTIONS")
 	goasanStartTests(goasanName, goasanFail, m.goasanEnd)
