@@ -75,7 +75,7 @@ func (w *walker) provokeBeforeSystemCall(fn *types.Func, args []operand) {
 	for i, param := range slices.Collect(fn.Signature().Params().Variables()) {
 		isNumber := flow.IsBasic(param.Type(), types.Int) || flow.IsBasic(param.Type(), types.Uintptr)
 		if isNumber && slices.Contains(descriptorParameters, param.Name()) && !w.IsConstant(args[i].Expr) && !w.IsPointerAsNumber(args[i].Expr) {
-			w.wrap(&args[i], guardName+".Provoked["+shadowName+"."+map[bool]string{true: "Int", false: "Uintptr"}[flow.IsBasic(param.Type(), types.Int)]+"]")
+			w.wrap(&args[i], guardName+".Provoked")
 		}
 	}
 }

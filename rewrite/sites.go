@@ -10,6 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/ast/astutil"
+
+	"github.com/goasan/goasan/rewrite/flow"
 )
 
 // Status is what was done about an access.
@@ -129,6 +133,23 @@ func ignoredLines(fset *token.FileSet, file *ast.File, source []byte) map[int]bo
 		}
 	}
 	return lines
+}
+
+// IsIgnored reports whether a line of a file is covered by the ignore directive,
+// its own or its function's.
+func IsIgnored(fset *token.FileSet, file *ast.File, source []byte, line int) bool {
+	if ignoredLines(fset, file, source)[line] {
+		return true
+	}
+	lines := fset.File(file.FileStart)
+	if line < 1 || line > lines.LineCount() {
+		return false
+	}
+	path, _ := astutil.PathEnclosingInterval(file, lines.LineStart(line), lines.LineStart(line)+1)
+	return slices.ContainsFunc(path, func(n ast.Node) bool {
+		fn, ok := n.(*ast.FuncDecl)
+		return ok && flow.HasDirective(fn.Doc, ignoreDirective)
+	})
 }
 
 func (w *walker) isIgnored(e ast.Expr) bool {

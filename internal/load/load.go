@@ -107,7 +107,9 @@ func Packages(r Request) ([]*Package, error) {
 	return all, nil
 }
 
-func isTestMain(p *packages.Package) bool { return p.Name == "main" && strings.HasSuffix(p.ID, ".test") }
+func isTestMain(p *packages.Package) bool {
+	return p.Name == "main" && strings.HasSuffix(p.ID, ".test")
+}
 
 // parseDeclarations drops the function bodies, which no importer needs.
 func parseDeclarations(fset *token.FileSet, name string, source []byte) (*ast.File, error) {

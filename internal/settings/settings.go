@@ -45,7 +45,9 @@ func (s Settings) Args() (args []string) {
 		{"include", s.Include.String()}, {"exclude", s.Exclude.String()},
 		{"count-sites", strconv.FormatBool(s.CountSites)}, {"everything", strconv.FormatBool(s.Everything)},
 	} {
-		if f.value != "" && f.value != "false" {
+		if f.value == "true" {
+			args = append(args, "-"+f.name)
+		} else if f.value != "" && f.value != "false" {
 			args = append(args, "-"+f.name+"="+f.value)
 		}
 	}

@@ -41,7 +41,7 @@ func Configure() {
 	if o.Help {
 		sys.Write(2, o.Usage())
 	}
-	recordPath = host.Go.Getenv(options.RecordVariable)
+	recordStart()
 	if o.Suppressions == "" {
 		return
 	}
@@ -135,6 +135,7 @@ func Leak(blocks, bytes uintptr, direct bool, stack []uintptr) {
 // Finish runs when the program exits, and fails it if errors were reported.
 func Finish(status int) {
 	flushCounts()
+	recordExit()
 	if failed && status == 0 {
 		sys.Exit(options.Current.ExitCode)
 	}

@@ -44,7 +44,7 @@ func symbolize(stack []uintptr) (frames []frame) {
 const ownPrefix = "goasan.invalid/"
 
 func (f frame) isInternal() bool {
-	if text.HasPrefix(f.function, ownPrefix) || text.Contains(f.function, "goasan/poisoner.") {
+	if text.HasPrefix(f.function, ownPrefix) || text.HasPrefix(f.file, ownPrefix) && !text.HasPrefix(f.function, "__wrap_") || text.Contains(f.function, "goasan/poisoner.") {
 		return true
 	}
 	for _, prefix := range [...]string{

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"github.com/goasan/goasan/internal/rt/host"
+	"github.com/goasan/goasan/internal/rt/options"
 	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/internal/rt/text"
 	"github.com/goasan/goasan/shadow"
@@ -20,6 +22,19 @@ var sites []Sites
 
 // RegisterSites adds a package's sites to what is recorded at exit.
 func RegisterSites(s Sites) { sites = append(sites, s) }
+
+// recordStart names the folder that the process starts in, which for a test is its package's.
+func recordStart() {
+	if recordPath = host.Go.Getenv(options.RecordVariable); recordPath != "" {
+		writeRecord(`"started":` + text.Quote(host.Go.Getenv("PWD")))
+	}
+}
+
+func recordExit() {
+	if recordPath != "" {
+		writeRecord(`"exited":true`)
+	}
+}
 
 func writeRecord(fields string) {
 	if !sys.AppendFile(recordPath, `{"pid":`+text.Decimal(sys.Pid())+","+fields+"}\n") {
