@@ -33,8 +33,8 @@ func (in *invocation) compile() error {
 	case slices.Contains(in.args, "-std") && slices.Contains(stdpatch.Packages(), path):
 		return in.compilePatched(path)
 	case slices.Contains(in.args, "-std"):
-		// Only a test of goasan asks for this, by naming both the packages and -everything.
-		if in.Everything && in.Include != nil && in.Checks(path) {
+		// The standard library is checked at the call, unless a package of it is named exactly.
+		if slices.Contains(in.Include, path) {
 			return in.compileRewritten()
 		}
 	case path == rtsource.Poisoner:

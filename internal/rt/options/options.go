@@ -41,7 +41,7 @@ type option struct {
 func (o *Options) table() []option {
 	return []option{
 		{name: "halt_on_error", flag: &o.HaltOnError, help: "Stop at the first error. If 0, go on, show each error once and fail at exit."},
-		{name: "exitcode", number: &o.ExitCode, most: 255, help: "Exit status after a report."},
+		{name: "exitcode", number: &o.ExitCode, most: 255, help: "Exit status after a report. With 0, a report fails no test either."},
 		{name: "log_path", word: &o.LogPath, help: "Where reports go: stderr, stdout, or a path to which the process id is added."},
 		{name: "color", word: &o.Color, help: "always, never, or auto: on a terminal unless NO_COLOR is set."},
 		{name: "suppressions", word: &o.Suppressions, help: "A file of kind:pattern lines that name errors to ignore."},

@@ -72,7 +72,7 @@ func (f *Finding) Emit() {
 			frames = symbolize(f.Stack)
 		}
 		// A fuzzing worker's output is discarded: the report must travel in the test's log.
-		if fuzzing := host.Go.FailTest(func() string { return f.render(frames, test, false) }); fuzzing {
+		if options.Current.ExitCode != 0 && host.Go.FailTest(func() string { return f.render(frames, test, false) }) {
 			return
 		}
 		if t.hits == 1 {
