@@ -72,8 +72,7 @@ func allocate(size, align uintptr, family Family, by Caller) uintptr {
 	}
 	*headerAt(slot) = header{layout: pack(family, addr-slot, size), allocated: by.Stack}
 	shadow.Poison(slot, addr-slot, shadow.HeapRedzone)
-	shadow.Unpoison(addr, size)
-	shadow.Guard(addr, size, end, shadow.HeapRedzone)
+	shadow.Carve(addr, size, end, shadow.HeapRedzone)
 	return addr
 }
 

@@ -191,7 +191,7 @@ func (w *walker) accessStatements(a *access, address string) (checks []string) {
 		function += itoa(n)
 	}
 	// Outside a costless statement, the forms with a level more cost a small function less.
-	if w.fn.small && (w.FreeVar == "" || !w.eval.hasPrelude) {
+	if w.CheapChecks && w.fn.small && (w.FreeVar == "" || !w.eval.hasPrelude) {
 		function = map[string]string{"Check1": "Lean1", "Check2": "Lean2", "Check3": "Check", "Check": "Check"}[function]
 	}
 	return append(checks, shadowName+"."+function+"("+pointer+", "+site+")")
@@ -210,7 +210,7 @@ func (w *walker) accessInPlace(a *access) (before, after string) {
 		function := "At"
 		if n := a.granules(); a.size == unknownSize {
 			function = "AtSized"
-		} else if w.fn.small && (n == 1 || n == 2) {
+		} else if w.CheapChecks && w.fn.small && (n == 1 || n == 2) {
 			function += "Lean" + itoa(n)
 		} else if n == 1 || n == 2 {
 			function += itoa(n)

@@ -33,6 +33,8 @@ type Options struct {
 	NoProofs bool
 	// PadGlobals registers Result.Globals, whose symbols the caller must then enlarge.
 	PadGlobals bool
+	// CheapChecks says that the runtime is compiled so that its lean checks cost the inliner little.
+	CheapChecks bool
 	// FreeVar names a variable that the compiler will treat as a coverage counter,
 	// which makes assignments to it cost the inliner nothing. It may be "".
 	FreeVar string

@@ -53,7 +53,7 @@ func (w *walker) afterHeaderCast(o *operand, e *ast.StarExpr) {
 	case flow.IsString(t) && flow.Is[*types.Slice](from):
 		w.lend(o)
 	case flow.IsString(t), flow.Is[*types.Slice](from):
-	case isBytes(t): // made from a string, or from a header that may describe one
+	case isBytes(t) && (w.Strings || w.MayBeWritten(e)): // made from a string, or from a header that may describe one
 		w.view(o)
 	}
 }

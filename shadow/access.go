@@ -59,27 +59,22 @@ func Check3(p Pointer, site Site) (_ Done) {
 }
 
 // Check checks an access of any size, and its alignment if the site says so.
+// Once site is a constant the test folds to one load and one shift.
+//
+//go:nosplit
 func Check(p Pointer, site Site) (_ Done) {
-	free[0] = anySize(p, site)
+	free[0] = slowIf(site>>SizeShift > 7*Granule ||
+		*(*uintptr)(unsafe.Add(nil, uintptr(p)>>3+Offset))<<((63-((uintptr(p)&(^site&Aligned/Aligned*7)+site>>SizeShift-1)|7))&63)|
+			uintptr(p)&(site&Aligned/Aligned*7) != 0, p, site)
 	return
 }
 
-//go:nosplit
-func anySize(p Pointer, site Site) (_ Done) {
-	if suspect(p, site) {
+// slowIf takes its condition as an argument, where free hides it.
+func slowIf(suspect bool, p Pointer, site Site) (_ Done) {
+	if suspect {
 		free[0] = slow(p, site)
 	}
 	return
-}
-
-// suspect folds to one load and mask once site is a constant. In a function too
-// large to inline it, it is a call.
-//
-//go:nosplit
-func suspect(p Pointer, site Site) bool {
-	size, misaligned := site>>SizeShift, uintptr(p)&(site&Aligned/Aligned*7)
-	last := uintptr(p)&(^site&Aligned/Aligned*7) + size - 1
-	return size > 7*Granule || *(*uintptr)(unsafe.Add(nil, uintptr(p)>>3+Offset))<<((63-(last|7))&63)|misaligned != 0
 }
 
 // At1 is Check1 inside an expression.
@@ -147,14 +142,14 @@ func hiddenOffset(p Pointer, offset uintptr, site Site) { free[0] = ifNotNil(p, 
 
 func ifNotNil(p Pointer, offset uintptr, site Site) (_ Done) {
 	if p != nil {
-		free[0] = anySize(unsafe.Add(p, offset), site)
+		free[0] = Check(unsafe.Add(p, offset), site)
 	}
 	return
 }
 
 // Generic code is compiled in the user's package, where free is not free.
 func hiddenSlow(p Pointer, site Site)  { free[0] = slow(p, site) }
-func hiddenCheck(p Pointer, site Site) { free[0] = anySize(p, site) }
+func hiddenCheck(p Pointer, site Site) { free[0] = Check(p, site) }
 
 // slow is nosplit because a grown stack would move the memory it asks about.
 //
@@ -162,7 +157,7 @@ func hiddenCheck(p Pointer, site Site) { free[0] = anySize(p, site) }
 //go:noinline
 func slow(p Pointer, site Site) (_ Done) {
 	addr, size := uintptr(p), site>>SizeShift
-	if !Clean(addr, size) || site&Aligned != 0 && addr%Granule != 0 {
+	if !cleanShort(addr, size) && !Clean(addr, size) || site&Aligned != 0 && addr%Granule != 0 {
 		// An argument's home is the bottom of the caller's frame.
 		host.Tool.BadAccess(addr, size, site, uintptr(Pointer(&p)))
 	}

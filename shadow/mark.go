@@ -1,6 +1,10 @@
 package shadow
 
-import "github.com/goasan/goasan/internal/rt/sys"
+import (
+	"unsafe"
+
+	"github.com/goasan/goasan/internal/rt/sys"
+)
 
 // Clearing this much shadow is done by handing its pages back to the kernel.
 const releaseThreshold = 4 * sys.MaxPage
@@ -39,6 +43,32 @@ func Guard(addr, size, end uintptr, redzone State) {
 	}
 	next := sys.AlignUp(addr+size, Granule)
 	Poison(next, end-next, redzone)
+}
+
+// Carve makes size bytes at addr addressable, and poisons from there to end.
+// It writes no neighbour's state, which another thread may be writing.
+//
+//go:nosplit
+func Carve(addr, size, end uintptr, redzone State) {
+	at, granules := Of(addr), (end-addr)/Granule
+	if granules-2 > 6 || size >= 8*Granule {
+		Unpoison(addr, size)
+		Guard(addr, size, end, redzone)
+		return
+	}
+	// Most objects are small enough for all their states to be built in one word.
+	valid := size &^ 7 & 63
+	states := uint64(redzone) * 0x0101010101010101 << valid
+	if size%Granule != 0 {
+		states = states<<8 | uint64(size%Granule)<<valid
+	}
+	if granules < 4 {
+		*(*uint16)(unsafe.Add(nil, at)) = uint16(states)
+		*(*uint16)(unsafe.Add(nil, at+granules-2)) = uint16(states >> ((granules - 2) * 8 & 63))
+	} else {
+		*(*uint32)(unsafe.Add(nil, at)) = uint32(states)
+		*(*uint32)(unsafe.Add(nil, at+granules-4)) = uint32(states >> ((granules - 4) * 8 & 63))
+	}
 }
 
 // Watch marks size bytes at a granule-aligned addr as StringBytes or LentCopy.

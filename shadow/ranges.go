@@ -124,8 +124,10 @@ func hiddenRune(h header, i int, site Site)      { free[0] = runeAt(h, i, site) 
 func hiddenUntil(h header, c byte, site Site)    { free[0] = until(h, c, site) }
 func offset(p Pointer, i int, site Site) Pointer { return unsafe.Add(p, uintptr(i)*(site>>SizeShift)) }
 
+// room settles a short append that fits, the usual kind, without a call.
 func room(data Pointer, length, capacity, n int, site Site) {
-	free[0] = spare(data, length, capacity, n, site)
+	free[0] = spareIf(length+n > capacity || uintptr(n)*(site>>SizeShift) > 3*Granule ||
+		*(*uint32)(unsafe.Add(nil, (uintptr(data)+uintptr(length)*(site>>SizeShift))>>3+Offset)) != 0, data, length, capacity, n, site)
 }
 
 func stringByte(s string, i uintptr, site Site) { free[0] = stringByteIfIn(s, i, site) }
@@ -164,7 +166,7 @@ func atMost(h header, n int, site Site) {
 
 func elem(h header, i int, site Site) {
 	if uint(i) < uint(h.len) {
-		free[0] = anySize(offset(h.data, i, site), site)
+		free[0] = Check(offset(h.data, i, site), site)
 	}
 }
 
@@ -179,19 +181,14 @@ func intact(h header, site Site) bool {
 //go:nosplit
 //go:noinline
 func Range(p Pointer, n int, site Site) (_ Done) {
-	if size := uintptr(n) * (site >> SizeShift); n > 0 && !Clean(uintptr(p), size) {
+	if size := uintptr(n) * (site >> SizeShift); n > 0 && !cleanShort(uintptr(p), size) && !Clean(uintptr(p), size) {
 		host.Tool.BadAccess(uintptr(p), size, site, uintptr(Pointer(&p)))
 	}
 	return
 }
 
-// spare settles a short append that fits, the usual kind, without a call.
-//
-//go:nosplit
-func spare(data Pointer, length, capacity, n int, site Site) (_ Done) {
-	size := site >> SizeShift
-	if length+n > capacity || uintptr(n)*size > 3*Granule ||
-		*(*uint32)(unsafe.Add(nil, (uintptr(data)+uintptr(length)*size)>>3+Offset)) != 0 {
+func spareIf(suspect bool, data Pointer, length, capacity, n int, site Site) (_ Done) {
+	if suspect {
 		free[0] = spareSlow(data, length, capacity, n, site)
 	}
 	return
@@ -205,7 +202,7 @@ func spareSlow(data Pointer, length, capacity, n int, site Site) (_ Done) {
 	if length+n > capacity {
 		addr, touched, site = uintptr(data), uintptr(length)*size, site&^Write
 	}
-	if !Clean(addr, touched) {
+	if !cleanShort(addr, touched) && !Clean(addr, touched) {
 		host.Tool.BadAccess(addr, touched, site, uintptr(Pointer(&data)))
 	}
 	return

@@ -1,6 +1,8 @@
 package shadow
 
 import (
+	"unsafe"
+
 	"github.com/goasan/goasan/internal/rt/host"
 	"github.com/goasan/goasan/internal/rt/sys"
 )
@@ -12,13 +14,18 @@ const shortRange = 1024
 //
 //go:nosplit
 func Clean(addr, size uintptr) bool {
-	if size-1 >= 7*Granule {
-		return size == 0 || cleanLong(addr, size)
-	}
-	last := addr + size - 1
-	before := last/Granule - addr/Granule
-	states := *sys.Word(Of(addr))
-	return states&(1<<(before*8&63)-1) == 0 && admits(State(states>>(before*8&63)), last)
+	return size == 0 || cleanShort(addr, size) || cleanLong(addr, size)
+}
+
+// cleanShort is Clean for 1 to 56 bytes, in one load; it is false for any other size.
+//
+//go:nosplit
+func cleanShort(addr, size uintptr) bool {
+	last := addr%Granule + size - 1
+	states := *(*uintptr)(unsafe.Add(nil, addr/Granule+Offset))
+	// Shifted so that the last state is the top byte: only it may be set, to a count that covers the last byte.
+	rest := states << ((63 - (last | 7)) & 63)
+	return size-1 < 7*Granule && (rest == 0 || rest<<8 == 0 && rest>>56-1-last%Granule < 7-last%Granule)
 }
 
 //go:nosplit

@@ -57,7 +57,7 @@ type Request struct {
 
 // typecheckCgo makes go/packages give the files that import "C" as they were
 // written, typed against cgo's declarations. The constant is not exported.
-const typecheckCgo = packages.NeedTypesSizes << 1
+const typecheckCgo = packages.NeedModule >> 1
 
 // Packages returns the packages of the request and their dependencies, each after those it imports.
 func Packages(r Request) ([]*Package, error) {

@@ -108,7 +108,7 @@ func (in *invocation) compileRewritten() error {
 		return fmt.Errorf("%w\ngoasan, built with %s, cannot read this package; reinstall it with the Go version that you build with", err, runtime.Version())
 	}
 	options := in.Rewrite()
-	options.PadGlobals = true
+	options.PadGlobals, options.CheapChecks = true, true
 	if options.FreeVar, err = in.declareFreeVar(); err != nil {
 		return err
 	}

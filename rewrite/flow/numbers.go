@@ -85,27 +85,3 @@ func (a *Analysis) callsBetween(from, to ast.Node) bool {
 	}
 	return false
 }
-
-// MayBeWritten reports whether the pointer that e yields goes anywhere but into
-// a load, a comparison or a number.
-func (a *Analysis) MayBeWritten(e ast.Expr) bool {
-	c, ok := a.syntax.Root().FindByPos(e.Pos(), e.End())
-	for ; ok; c = c.Parent() {
-		switch kind, index := c.ParentEdge(); kind {
-		case edge.ParenExpr_X:
-		case edge.CallExpr_Args:
-			call := c.Parent().Node().(*ast.CallExpr)
-			if _, isConversion := a.Conversion(call); !isConversion && (a.Builtin(call) != "Add" || index != 0) {
-				return a.Builtin(call) != "String"
-			}
-		case edge.StarExpr_X:
-			use, _ := c.Parent().ParentEdge()
-			return use == edge.AssignStmt_Lhs || use == edge.IncDecStmt_X || use == edge.UnaryExpr_X || use == edge.ParenExpr_X
-		case edge.BinaryExpr_X, edge.BinaryExpr_Y:
-			ok = a.IsPointerAsNumber(c.Parent().Node().(ast.Expr))
-		default:
-			return true
-		}
-	}
-	return false
-}

@@ -165,13 +165,14 @@ func (a *Analysis) followArgument(c inspector.Cursor, index int, state carrier) 
 }
 
 func (a *Analysis) followInto(fn *types.Func, index int, state carrier) bool {
-	if state.unsafe {
-		return true
+	if params := parameters(fn); a.hasBody(fn) && index < len(params) && !fn.Signature().Variadic() {
+		if param := params[index]; !state.unsafe {
+			return a.overrunsThrough(param)
+		} else if IsAddress(Core(param.Type())) && a.IsStable(param) {
+			return a.followVariable(param, carrier{unsafe: true, size: state.size})
+		}
 	}
-	if params := parameters(fn); a.hasBody(fn) {
-		return index < len(params) && a.overrunsThrough(params[index])
-	}
-	return a.importedFact(fn.Pkg(), factOverruns+fn.FullName())
+	return state.unsafe || a.importedFact(fn.Pkg(), factOverruns+fn.FullName())
 }
 
 func (a *Analysis) followStore(lhs ast.Expr, state carrier) bool {

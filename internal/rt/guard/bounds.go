@@ -53,26 +53,35 @@ func InSlice[T any, S ~[]E, E any](p *T, s S, site shadow.Site) *T {
 }
 
 func hiddenSliced(p, data unsafe.Pointer, length, capacity int, elem uintptr, site shadow.Site) {
-	free[0] = sliced(p, data, uintptr(length)*elem, uintptr(capacity)*elem, site)
+	free[0] = slicedIf(uintptr(p)-uintptr(data)+site>>shadow.SizeShift > uintptr(length)*elem, p, data, uintptr(length)*elem, uintptr(capacity)*elem, site)
 }
 
-//go:nosplit
-func sliced(p, data unsafe.Pointer, length, capacity uintptr, site shadow.Site) (_ shadow.Done) {
-	if uintptr(p)-uintptr(data)+site>>shadow.SizeShift > length {
+// The functions that end in If take their condition as an argument, where free hides it.
+
+func slicedIf(suspect bool, p, data unsafe.Pointer, length, capacity uintptr, site shadow.Site) (_ shadow.Done) {
+	if suspect {
 		free[0] = pastLength(p, data, length, capacity, site)
+	}
+	return
+}
+
+func outsideIf(suspect bool, p unsafe.Pointer, size uintptr, b Bounds, site shadow.Site) (_ shadow.Done) {
+	if suspect {
+		free[0] = outside(p, size, b, site)
 	}
 	return
 }
 
 //go:nosplit
 //go:noinline
-func pastLength(p, data unsafe.Pointer, length, capacity uintptr, site shadow.Site) shadow.Done {
-	return within(p, site>>shadow.SizeShift, Bounds{data, max(length, capacity), capacityMark}, site)
+func pastLength(p, data unsafe.Pointer, length, capacity uintptr, site shadow.Site) (_ shadow.Done) {
+	hiddenWithin(p, site>>shadow.SizeShift, Bounds{data, max(length, capacity), capacityMark}, site)
+	return
 }
 
 // Within checks that an access at p stays inside b.
 func Within(p unsafe.Pointer, b Bounds, site shadow.Site) (_ shadow.Done) {
-	free[0] = within(p, site>>shadow.SizeShift, b, site)
+	hiddenWithin(p, site>>shadow.SizeShift, b, site)
 	return
 }
 
@@ -95,38 +104,23 @@ func FirstIn[S any](s S, n int, b Bounds, site shadow.Site) S {
 	return s
 }
 
-func hiddenWithin(p unsafe.Pointer, size uintptr, b Bounds, site shadow.Site) {
-	free[0] = within(p, size, b, site)
-}
-
 //go:nosplit
-func within(p unsafe.Pointer, size uintptr, b Bounds, site shadow.Site) (_ shadow.Done) {
-	if size > b.size || uintptr(p)-uintptr(b.base) > b.size-size {
-		free[0] = outside(p, size, b, site)
-	}
-	return
+func hiddenWithin(p unsafe.Pointer, size uintptr, b Bounds, site shadow.Site) {
+	free[0] = outsideIf(size > b.size || uintptr(p)-uintptr(b.base) > b.size-size, p, size, b, site)
 }
 
 // Near checks that an access at p is in the same heap object as base.
+//
+//go:nosplit
 func Near(p, base unsafe.Pointer, site shadow.Site) (_ shadow.Done) {
-	free[0] = near(p, base, site)
+	free[0] = outsideIf(shadow.MayLeaveSlot(p, base), p, site>>shadow.SizeShift, Bounds{base: base}, site)
 	return
 }
 
 // From is Near inside an expression.
 func From[T any](p *T, base unsafe.Pointer, site shadow.Site) *T {
-	hiddenNear(unsafe.Pointer(p), base, site)
+	Near(unsafe.Pointer(p), base, site)
 	return p
-}
-
-func hiddenNear(p, base unsafe.Pointer, site shadow.Site) { free[0] = near(p, base, site) }
-
-//go:nosplit
-func near(p, base unsafe.Pointer, site shadow.Site) (_ shadow.Done) {
-	if shadow.MayLeaveSlot(p, base) {
-		free[0] = outside(p, site>>shadow.SizeShift, Bounds{base: base}, site)
-	}
-	return
 }
 
 //go:nosplit

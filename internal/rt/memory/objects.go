@@ -7,7 +7,6 @@ import (
 
 	"github.com/goasan/goasan/heap"
 	"github.com/goasan/goasan/internal/rt/host"
-	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/shadow"
 )
 
@@ -45,29 +44,7 @@ func Allocated(addr, size, slotEnd, callers uintptr, typeID uint32) {
 		return
 	}
 	*trailerOf(slotEnd) = trailer{callers | notPointer, uintptr(typeID)<<31 | (slotEnd - addr - size) | notPointer}
-	if granules := (slotEnd - addr) / shadow.Granule; granules <= 8 {
-		markSmall(shadow.Of(addr), size, granules)
-		return
-	}
-	shadow.Unpoison(addr, size)
-	shadow.Guard(addr, size, slotEnd, shadow.GoHeapRedzone)
-}
-
-// markSmall writes the 3 to 8 states of a small slot, and none of its
-// neighbours', which another thread may be writing.
-func markSmall(at, size, granules uintptr) {
-	valid := size &^ 7 & 63
-	states := uint64(shadow.GoHeapRedzone) * 0x0101010101010101 << valid
-	if size%8 != 0 {
-		states = states<<8 | uint64(size%8)<<valid
-	}
-	if granules < 4 {
-		*(*uint16)(unsafe.Add(nil, at)) = uint16(states)
-		*sys.Byte(at + 2) = byte(states >> 16)
-		return
-	}
-	*(*uint32)(unsafe.Add(nil, at)) = uint32(states)
-	*(*uint32)(unsafe.Add(nil, at+granules-4)) = uint32(states >> ((granules - 4) * 8 & 63))
+	shadow.Carve(addr, size, slotEnd, shadow.GoHeapRedzone)
 }
 
 // Swept poisons a run of slots that the collector has freed.

@@ -67,9 +67,9 @@ func (l *Local) Enter(variable unsafe.Pointer, size uintptr, pad *Pad, label str
 		shadow.Guard(start, size, end, shadow.GoStackRedzone)
 		return
 	}
-	*l = Local{start - uintptr(unsafe.Pointer(l)), uint32(size), uint32(end - start), pad.label, uintptr(len(label))}
-	shadow.Unpoison(start, size)
-	shadow.Guard(start, size, end, shadow.GoStackRedzone)
+	l.offset, l.size, l.extent = start-uintptr(unsafe.Pointer(l)), uint32(size), uint32(end-start)
+	l.label, l.labelSize = pad.label, uintptr(len(label))
+	shadow.Carve(start, size, end, shadow.GoStackRedzone)
 }
 
 // Leave marks the local as returned. A later frame over the same bytes clears
