@@ -128,8 +128,7 @@ func (w *walker) access(a *access) {
 		if a.writes() && a.size == 1 {
 			key += " write"
 		}
-		if w.memory.has(key) {
-			w.note(a.shown, a.writes(), Safe, "it has just been checked")
+		if w.justChecked(key, a.Expr, a.shown, a.writes()) {
 			return
 		}
 		w.memory.add(key, a.Expr, usesMemory)
@@ -146,6 +145,16 @@ func (w *walker) access(a *access) {
 		before:           before, after: after,
 	})
 	a.inPlace = w.eval.wraps > wraps
+}
+
+// justChecked reports whether the access needs no check, unless a later call in its statement comes first.
+func (w *walker) justChecked(key string, e, shown ast.Expr, write bool) bool {
+	if !w.memory.has(key) {
+		return false
+	}
+	w.eval.pending = append(w.eval.pending, e)
+	w.note(shown, write, Safe, "it has just been checked")
+	return true
 }
 
 func (a *access) address(operand string) string {

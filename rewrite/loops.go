@@ -17,6 +17,7 @@ type elements struct {
 	index   string
 	// declared is set if the loop needs its own index, declared in front of it.
 	declared bool
+	counted  bool // the index is kept by the body, since the key is not a plain int
 	moved    bool // the range expression was evaluated in front of the loop
 }
 
@@ -116,11 +117,16 @@ func (w *walker) readsElements(s *ast.RangeStmt) bool {
 	if !flow.IsString(t) && (!hasValue || !flow.Is[*types.Slice](t) && !flow.Is[*types.Pointer](t)) || !w.needsCheck(s.X, s.X, false) {
 		return false
 	}
-	if _, named := s.Key.(*ast.Ident); s.Key != nil && !named {
-		w.note(s.X, false, Unchecked, "the loop's index is stored in memory")
+	if flow.IsString(t) && !w.hasPlainKey(s) {
+		w.note(s.X, false, Unchecked, "the loop's key is not a variable of type int")
 		return false
 	}
 	return true
+}
+
+func (w *walker) hasPlainKey(s *ast.RangeStmt) bool {
+	_, named := s.Key.(*ast.Ident)
+	return s.Key == nil || isBlank(s.Key) || named && flow.IsBasic(w.TypeOf(s.Key), types.Int)
 }
 
 func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude string) {
@@ -136,6 +142,10 @@ func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude str
 		reads.v = types.NewVar(token.NoPos, w.Types, reads.subject, w.Info.TypeOf(s.X))
 		prelude += reads.subject + " := " + w.lineDirectiveIf(w.line(s.X.Pos()) != w.line(s.Pos()), s.X.Pos()) + w.take(mark, s.X) + "; "
 	}
+	if !w.hasPlainKey(s) {
+		reads.index, reads.counted = w.fresh("Index"), true
+		return reads, prelude + reads.index + " := -1; "
+	}
 	if s.Key != nil && !isBlank(s.Key) {
 		w.evaluateInPlace(func() { reads.index = w.plain(s.Key) })
 		return reads, prelude
@@ -150,6 +160,9 @@ func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude str
 func (w *walker) checkElements(s *ast.RangeStmt, reads *elements) {
 	if reads.moved {
 		w.replace(s.X, reads.subject+w.lineDirectiveIf(w.line(s.X.End()) != w.line(s.Pos()), s.X.End()))
+	}
+	if reads.counted {
+		w.append(s.Body.Lbrace+1, " "+reads.index+"++;")
 	}
 	t := w.TypeOf(s.X)
 	intact := slices.Contains(w.memory.intact, reads.v)

@@ -98,11 +98,8 @@ func (w *walker) hoist(op ast.Expr) {
 			names = append(names, w.fresh(""))
 		}
 	}
-	value := w.take(mark, op)
-	if e.movesLines {
-		value = w.lineDirective(op.Pos()) + value
-	}
-	e.prelude = append(e.prelude, strings.Join(names, ", ")+" := "+value)
+	at := w.lineDirectiveIf(e.movesLines, op.Pos())
+	e.prelude = append(e.prelude, at+strings.Join(names, ", ")+" := "+at+w.take(mark, op))
 	e.temps[op] = strings.Join(names, ", ")
 	if _, isCall := op.(*ast.CallExpr); !isCall && len(names) == 2 {
 		e.temps[op] += " == (0 == 0)" // the ok of a receive or an assertion is untyped

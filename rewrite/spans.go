@@ -203,26 +203,18 @@ func (w *walker) stringIndex(e *ast.IndexExpr) {
 	site := w.site(e, 1, false)
 	if w.isPure(e) && !w.NoProofs && w.eval.late[e] == nil {
 		key := w.plain(e)
-		if w.memory.has(key) {
+		if w.justChecked(key, e, e, false) {
 			return
 		}
 		w.memory.add(key, e, !w.everyOperand(e.X, w.inRegisters) || !w.everyOperand(e.Index, w.inRegisters))
 	}
-	wraps, before, after := w.eval.wraps, shadowName+".Byte(", ", "+site+")"
-	if w.IsConstant(e.Index) { // a constant index may be a float
-		w.emitElement(e, site)
+	if w.isPure(e.Index) {
+		x := operand{e.X, o.wrapped, o.calls}
+		w.pass(&x, shadowName+".Char", w.asInt(e.Index), site)
 		return
 	}
-	w.emit(&o, check{
-		statements: func(string) []string {
-			return []string{shadowName + ".Discard(" + before + w.plain(e.X) + ", " + w.plain(e.Index) + after + ")"}
-		},
-		prefersStatement: w.Var(e.X) != nil,
-		before:           before,
-	})
-	if w.eval.wraps > wraps {
-		w.edits = append(w.edits, w.replacement(e.Lbrack, e.Lbrack+1, ", "), edit{w.file.Offset(e.Rbrack), w.file.Offset(e.Rbrack) + 1, w.closing(e, site), replacingRank})
-	}
+	w.emit(&o, check{before: shadowName + ".Byte("})
+	w.edits = append(w.edits, w.replacement(e.Lbrack, e.Lbrack+1, ", "), w.replacement(e.Rbrack, e.Rbrack+1, w.closing(e, site)))
 }
 
 // closing ends the arguments that replace e's brackets, where there may be a trailing comma already.
@@ -231,12 +223,6 @@ func (w *walker) closing(e *ast.IndexExpr, site string) string {
 		return site + ")"
 	}
 	return ", " + site + ")"
-}
-
-// emitElement checks e through its slice or string, which takes the index twice.
-func (w *walker) emitElement(e *ast.IndexExpr, site string) {
-	x := operand{e.X, w.Var(e.X) == nil, w.eval.calls}
-	w.pass(&x, shadowName+".Elem", w.asInt(e.Index), site)
 }
 
 // indexWithoutCoreType handles a type parameter that allows several kinds of container.
@@ -250,7 +236,8 @@ func (w *walker) indexWithoutCoreType(e *ast.IndexExpr, u use) {
 	switch {
 	case w.isSpan(e.X) && known && w.pureOrHoisted(e.Index):
 		if w.needsCheck(e.X, e, u != loaded) {
-			w.emitElement(e, w.site(e, size, u != loaded))
+			x := operand{e.X, w.Var(e.X) == nil, w.eval.calls}
+			w.pass(&x, shadowName+".Elem", w.asInt(e.Index), w.site(e, size, u != loaded))
 		}
 	case w.Info.Types[e].Addressable() && !slices.ContainsFunc(flow.Terms(w.Info.TypeOf(e.X)), flow.IsString):
 		o := operand{e, true, w.eval.calls}

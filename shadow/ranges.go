@@ -96,7 +96,13 @@ type Integer interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
 }
 
-// Byte is a checked s[i].
+// Char is Elem for a string.
+func Char[S ~string](s S, i int, site Site) S {
+	stringByte(string(s), uintptr(i), site)
+	return s
+}
+
+// Byte is a checked s[i], for an index that cannot be evaluated twice.
 func Byte[S ~string, I Integer](s S, i I, site Site) byte {
 	stringByte(string(s), uintptr(i), site)
 	return s[i]
@@ -126,7 +132,7 @@ func offset(p Pointer, i int, site Site) Pointer { return unsafe.Add(p, uintptr(
 
 // room settles a short append that fits, the usual kind, without a call.
 func room(data Pointer, length, capacity, n int, site Site) {
-	free[0] = spareIf(length+n > capacity || uintptr(n)*(site>>SizeShift) > 3*Granule ||
+	free[0] = spareIf(n > capacity-length || uintptr(n)*(site>>SizeShift) > 3*Granule ||
 		*(*uint32)(unsafe.Add(nil, (uintptr(data)+uintptr(length)*(site>>SizeShift))>>3+Offset)) != 0, data, length, capacity, n, site)
 }
 
@@ -199,7 +205,7 @@ func spareIf(suspect bool, data Pointer, length, capacity, n int, site Site) (_ 
 func spareSlow(data Pointer, length, capacity, n int, site Site) (_ Done) {
 	size := site >> SizeShift
 	addr, touched := uintptr(data)+uintptr(length)*size, uintptr(max(n, 0))*size
-	if length+n > capacity {
+	if n > capacity-length {
 		addr, touched, site = uintptr(data), uintptr(length)*size, site&^Write
 	}
 	if !cleanShort(addr, touched) && !Clean(addr, touched) {

@@ -133,7 +133,9 @@ func (g *generator) changedFiles(p *load.Package) (map[string][]byte, error) {
 	if p.PkgPath == rtsource.Poisoner {
 		files := rtsource.CheckedPoisoner()
 		files["plain.go"] = []byte("package poisoner\n")
-		return files, nil
+		var err error
+		files["checked.go"], err = format.Source(files["checked.go"])
+		return files, err
 	}
 	files := map[string][]byte{}
 	support := []byte("package " + p.Name + "\n")

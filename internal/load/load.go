@@ -55,13 +55,10 @@ type Request struct {
 	RootsOnly bool
 }
 
-// typecheckCgo makes go/packages give the files that import "C" as they were
-// written, typed against cgo's declarations. The constant is not exported.
-const typecheckCgo = packages.NeedModule >> 1
-
 // Packages returns the packages of the request and their dependencies, each after those it imports.
 func Packages(r Request) ([]*Package, error) {
 	stdDir := filepath.Join(r.Env.GOROOT, "src") + string(filepath.Separator)
+	ambiguous := cFunctions{}
 	config := &packages.Config{
 		Mode:       packages.LoadAllSyntax | packages.NeedModule | packages.NeedEmbedFiles | packages.NeedForTest | typecheckCgo,
 		BuildFlags: append(slices.Clip(r.Flags), "-toolexec="),
@@ -70,10 +67,17 @@ func Packages(r Request) ([]*Package, error) {
 			if strings.HasPrefix(name, stdDir) {
 				return parseDeclarations(fset, name, source)
 			}
-			return parser.ParseFile(fset, name, source, parser.ParseComments|parser.SkipObjectResolution)
+			file, err := parser.ParseFile(fset, name, source, parser.ParseComments|parser.SkipObjectResolution)
+			if err == nil {
+				ambiguous.rename(file)
+			}
+			return file, err
 		},
 	}
 	roots, err := packages.Load(config, r.Patterns...)
+	if err == nil && ambiguous.find(roots) {
+		roots, err = packages.Load(config, r.Patterns...)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -157,6 +161,7 @@ func (l *loader) rewrite(p *Package) (err error) {
 		if len(source) != p.Fset.File(file.FileStart).Size() {
 			return fmt.Errorf("%s changed while it was being read", path)
 		}
+		restoreNames(file)
 		p.Files = append(p.Files, File{Path: path, Syntax: file, Source: source})
 		input.Files, input.Sources = append(input.Files, file), append(input.Sources, source)
 	}

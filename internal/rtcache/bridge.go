@@ -34,12 +34,11 @@ func Bridge(compiler []string, linking Linking) (string, error) {
 		if err := rtsource.Extract(dir, rtsource.BridgeFiles()); err != nil {
 			return err
 		}
-		// The compiler may be the one for C++.
 		args := slices.Concat(compiler[1:], rtsource.BridgeFlags, []string{
-			"-D" + string(linking), "-fPIC", "-fdebug-prefix-map=" + dir + "=" + rtsource.Module, "-r", "-nostdlib", "-o", object, "-x", "c",
+			"-D" + string(linking), "-fPIC", "-fdebug-prefix-map=" + dir + "=" + rtsource.Module, "-r", "-nostdlib", "-o", object,
 		})
 		for _, name := range rtsource.In(rtsource.BridgeDir, ".c") {
-			args = append(args, filepath.Base(name))
+			args = append(args, "-x", "c", filepath.Base(name)) // the compiler may be the one for C++
 		}
 		cmd := exec.Command(path, args...)
 		cmd.Dir = dir

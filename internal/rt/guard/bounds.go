@@ -10,6 +10,7 @@ import (
 	"github.com/goasan/goasan/internal/rt/memory"
 	"github.com/goasan/goasan/internal/rt/report"
 	sitebits "github.com/goasan/goasan/internal/rt/site"
+	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/internal/rt/trace"
 	"github.com/goasan/goasan/shadow"
 )
@@ -139,7 +140,9 @@ func outside(p unsafe.Pointer, size uintptr, b Bounds, site shadow.Site) (_ shad
 	}
 	start := trace.Here()
 	a := report.Access{Addr: addr, Size: size, Site: site, Stack: start.CaptureAll()}
-	reportOutside(&a, base, b.size, b.label, start.Lo, start.Hi)
+	// Escape analysis cannot tell the label, a constant, from the pointer beside it.
+	label := sys.String(uintptr(unsafe.Pointer(unsafe.StringData(b.label))), uintptr(len(b.label)))
+	reportOutside(a, base, b.size, label, start.Lo, start.Hi)
 	return
 }
 
@@ -161,7 +164,8 @@ func leavesObject(addr, base uintptr) bool {
 	return end != 0 && (addr+shadow.Granule < start || addr >= end)
 }
 
-func reportOutside(a *report.Access, base, size uintptr, label string, stackLo, stackHi uintptr) {
+//go:noinline
+func reportOutside(a report.Access, base, size uintptr, label string, stackLo, stackHi uintptr) {
 	e := report.Extent{Start: base, Size: size}
 	switch {
 	case label == "":

@@ -42,13 +42,14 @@ type Loan struct {
 const (
 	loanArea    = heap.End
 	loanBytes   = 256 << 20
-	maxLoans    = 1 << 20
+	maxLoans    = 1 << 16
 	maxLoanSize = 64 << 10
 )
 
+// Readers take no lock and allocate nothing.
 var loans struct {
-	all  []Loan
-	used uintptr
+	count, used uintptr
+	all *[maxLoans]Loan
 }
 
 // Lend returns a watched copy of size bytes at source, or source itself when
@@ -60,22 +61,26 @@ func Lend(source unsafe.Pointer, size uintptr, made trace.ID) (lent unsafe.Point
 		return source
 	}
 	// The source is on the heap, so hiding it from escape analysis is safe.
-	loan := Loan{Size: size, Source: unsafe.Add(nil, addr), Made: made}
-	host.Go.Exclusive(func() {
-		if loans.used+size+2*shadow.Granule > loanBytes || len(loans.all) == maxLoans ||
-			loans.used == 0 && sys.MapAnon(loanArea, loanBytes, sys.ProtReadWrite, sys.MapFixedNoReplace|sys.MapNoReserve) != 0 {
-			return
-		}
-		loan.Copy = loanArea + loans.used
-		loans.used += sys.AlignUp(size, shadow.Granule) + shadow.Granule
-		copy(sys.Bytes(loan.Copy, size), unsafe.Slice((*byte)(loan.Source), size))
-		shadow.Watch(loan.Copy, size, shadow.LentCopy)
-		loans.all = append(loans.all, loan)
-	})
-	if loan.Copy == 0 {
+	loan := &Loan{Size: size, Source: unsafe.Add(nil, addr), Made: made}
+	if host.Go.Exclusive(loan.add); loan.Copy == 0 {
 		return source
 	}
 	return unsafe.Add(nil, loan.Copy)
+}
+
+func (l *Loan) add() {
+	if loans.all == nil && sys.MapAnon(loanArea, loanBytes, sys.ProtReadWrite, sys.MapFixedNoReplace|sys.MapNoReserve) == 0 {
+		loans.all = new([maxLoans]Loan)
+	}
+	if loans.all == nil || loans.used+l.Size+2*shadow.Granule > loanBytes || loans.count == maxLoans {
+		return
+	}
+	l.Copy = loanArea + loans.used
+	copy(sys.Bytes(l.Copy, l.Size), unsafe.Slice((*byte)(l.Source), l.Size))
+	shadow.Watch(l.Copy, l.Size, shadow.LentCopy)
+	loans.all[loans.count] = *l
+	loans.used += sys.AlignUp(l.Size, shadow.Granule) + shadow.Granule
+	sys.Store(&loans.count, loans.count+1)
 }
 
 // IsLent reports whether addr lies in a copy made by Lend.
@@ -84,19 +89,16 @@ func Lend(source unsafe.Pointer, size uintptr, made trace.ID) (lent unsafe.Point
 func IsLent(addr uintptr) bool { return addr-loanArea < loans.used }
 
 // LoanAt returns the loan whose copy holds addr, which IsLent.
-func LoanAt(addr uintptr) (loan Loan) {
-	host.Go.Exclusive(func() {
-		lo, hi := 0, len(loans.all)
-		for hi-lo > 1 {
-			if middle := (lo + hi) / 2; loans.all[middle].Copy <= addr {
-				lo = middle
-			} else {
-				hi = middle
-			}
+func LoanAt(addr uintptr) Loan {
+	lo, hi := uintptr(0), sys.Load(&loans.count)
+	for hi-lo > 1 {
+		if middle := (lo + hi) / 2; loans.all[middle].Copy <= addr {
+			lo = middle
+		} else {
+			hi = middle
 		}
-		loan = loans.all[lo]
-	})
-	return loan
+	}
+	return loans.all[lo]
 }
 
 // Original returns the place in the buffer that addr in the copy stands for.

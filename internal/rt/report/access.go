@@ -62,13 +62,20 @@ func BadAccess(addr, size uintptr, site shadow.Site, callerSP uintptr) {
 		a.Bad = addr
 	case memory.IsLent(addr):
 		a.Stack = start.CaptureAll()
-		a.checkLoan()
+		checkLoan(a)
 		return
 	default:
 		return
 	}
 	a.Stack = start.CaptureAll()
-	OnSteadyStack(start.Lo, start.Hi, func(follow func(uintptr) uintptr) {
+	emitFromStack(a, start.Lo, start.Hi)
+}
+
+// emitFromStack takes a copy, so that only an error pays for its escape.
+//
+//go:noinline
+func emitFromStack(a Access, lo, hi uintptr) {
+	OnSteadyStack(lo, hi, func(follow func(uintptr) uintptr) {
 		a.Addr, a.Bad = follow(a.Addr), follow(a.Bad)
 		a.Emit()
 	})
@@ -113,7 +120,8 @@ func (a *Access) Emit() {
 	f.Emit()
 }
 
-func (a *Access) checkLoan() {
+//go:noinline
+func checkLoan(a Access) {
 	loan := memory.LoanAt(a.Addr)
 	if a.Site&shadow.Write == 0 && !loan.Changed(a.Addr, a.Size) {
 		return

@@ -35,7 +35,12 @@ func Bytes(addr, n uintptr) []byte {
 }
 
 // String views n bytes at addr as a string.
-func String(addr, n uintptr) string { return unsafe.String(Byte(addr), n) }
+//
+//go:nosplit
+func String(addr, n uintptr) string {
+	b := Bytes(addr, n)
+	return *(*string)(unsafe.Pointer(&b))
+}
 
 // CString views the NUL-terminated bytes at addr as a string.
 func CString(addr uintptr) string {

@@ -14,7 +14,9 @@ import (
 )
 
 // exceptions are the programs that cannot behave as they do natively, with the reason.
-var exceptions = map[string]string{}
+var exceptions = map[string]string{
+	"noinit.go": "it asserts that its package has no init function, and goasan adds one to guard its globals",
+}
 
 // toolchain runs each "// run" program of the Go distribution with all of its accesses checked.
 func (s *sweep) toolchain() error {

@@ -2,7 +2,7 @@
 
 package runtime
 
-// goasanLeftStacks delays the reuse of stacks that -provoke has moved away from.
+// goasanLeftStacks delays the reuse of stacks that have moved, so that a stale address stays poisoned.
 var goasanLeftStacks struct {
 	lock   mutex
 	stacks [64]stack
@@ -20,8 +20,9 @@ func goasanStackCopied(old, moved stack) {
 	if goasanArmed {
 		goasanHooks.StackCopied(old.hi, moved.hi, min(old.hi-old.lo, moved.hi-moved.lo))
 	}
-	// The runtime itself never copies to the same size.
-	if q := &goasanLeftStacks; old.hi-old.lo == moved.hi-moved.lo {
+	// Only -provoke copies to the same size.
+	const small = 32 << 10
+	if q, size := &goasanLeftStacks, old.hi-old.lo; size == moved.hi-moved.lo || goasanArmed && size <= small {
 		goasanStackFreed(old)
 		lock(&q.lock)
 		q.next++
