@@ -4,13 +4,14 @@ go 1.26.0
 
 require (
 	github.com/dave/dst v0.28.0
+	github.com/google/go-cmp v0.7.0
+	github.com/rogpeppe/go-internal v1.16.0
 	golang.org/x/mod v0.43.0
 	golang.org/x/term v0.49.0
 	golang.org/x/tools v0.53.0
 )
 
 require (
-	github.com/google/go-cmp v0.7.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 )

@@ -56,12 +56,14 @@ func (w *walker) span(o *operand, write bool, function, count string) {
 	if site == "" {
 		return
 	}
-	if b := w.viewBounds(o.Expr); b != "" && (function == "Whole" || function == "First") {
-		most := count
-		if function == "Whole" {
-			most = "1<<62"
-		}
-		w.pass(o, guardName+".FirstIn", most, b, site)
+	switch b := w.viewBounds(o.Expr); {
+	case b == "":
+	case function == "Whole":
+		w.pass(o, guardName+".FirstIn", "1<<62", b, site)
+	case function == "First":
+		w.pass(o, guardName+".FirstIn", count, b, site)
+	case function == "Room":
+		w.pass(o, guardName+".SpareIn", count, b, site)
 	}
 	switch {
 	case w.isIntact(o.Expr) && function != "Room":

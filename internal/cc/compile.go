@@ -25,12 +25,28 @@ func Compile(s settings.Settings, words []string) error {
 	// Preprocessing must see the same macros as compiling.
 	compiles := slices.Contains(words, "-c") || slices.Contains(words, "-E")
 	if compiles && pkg != "" && s.Checks(pkg) && !gocmd.IsStd(os.Getenv("GOROOT"), pkg) {
-		words = slices.Concat(words, instrumentation)
+		words = slices.Concat(words, instrumentation, uncover(words))
 		if !slices.ContainsFunc(words, hasLineTables) {
 			words = append(words, "-g1")
 		}
 	}
 	return gocmd.Become(words, os.Environ())
+}
+
+// uncover makes a preamble's lines name their source file under -cover, not the
+// temporary copy. The go command gives the package's folder as the first -I, and
+// has a map for it already under -trimpath.
+func uncover(words []string) []string {
+	stem, isCovered := strings.CutSuffix(words[len(words)-1], ".cover.cgo2.c")
+	include := slices.Index(words, "-I")
+	if !isCovered || include < 0 || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "-prefix-map="+words[include+1]) }) {
+		return nil
+	}
+	covered, err := filepath.Abs(stem + ".cover.go")
+	if err != nil {
+		return nil
+	}
+	return []string{"-fdebug-prefix-map=" + covered + "=" + filepath.Join(words[include+1], filepath.Base(stem)+".go")}
 }
 
 func hasLineTables(flag string) bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/goasan/goasan/internal/result"
 )
@@ -14,7 +15,7 @@ import (
 type record struct {
 	Pid, ID, Hits int
 	Started       *string
-	Exited        bool
+	Exited, Fatal bool
 	Reached       []string
 	Finding       *recorded
 }
@@ -75,6 +76,10 @@ func (r *runner) note(p *process, line record) {
 	switch {
 	case line.Finding != nil:
 		line.Finding.pkg, line.Finding.Hits = p.run.target, 1
+		if line.Fatal {
+			// The finding decides, not the failure that it caused.
+			p.run.failures = slices.DeleteFunc(p.run.failures, func(f result.FailedTest) bool { return f.Name == line.Finding.Test && f.Name != "" })
+		}
 		p.findings[line.ID], r.findings = line.Finding, append(r.findings, line.Finding)
 	case line.Hits > 0 && p.findings[line.ID] != nil:
 		p.findings[line.ID].Hits = line.Hits

@@ -39,7 +39,7 @@ type packageRun struct {
 
 func (p *packageRun) status() result.Status {
 	switch {
-	case p.failures != nil:
+	case len(p.failures) > 0:
 		return result.Failed
 	case p.ran:
 		return result.Passed
@@ -205,7 +205,7 @@ func (p *packageRun) end(failed bool) {
 	}
 	if failed && len(running) == 1 {
 		p.endTest(running[0], true)
-	} else if failed && p.failures == nil {
+	} else if failed && len(p.failures) == 0 {
 		p.failures = []result.FailedTest{{Output: strings.Join(p.output[""], "")}}
 	}
 }

@@ -82,7 +82,9 @@ func (a *Analysis) follow(c inspector.Cursor, state carrier) bool {
 	case edge.ParenExpr_X, edge.SliceExpr_X:
 		return a.follow(parent, state)
 	case edge.BinaryExpr_X, edge.BinaryExpr_Y:
-		state.size = 0
+		if state.size = 0; IsString(a.TypeOf(c.Node().(ast.Expr))) {
+			return state.unsafe
+		}
 		return IsBasic(a.TypeOf(parent.Node().(ast.Expr)), types.Uintptr) && a.follow(parent, state)
 	case edge.StarExpr_X, edge.IndexExpr_X, edge.SelectorExpr_X:
 		return a.followAccess(c, state)
@@ -139,11 +141,14 @@ func (a *Analysis) followArgument(c inspector.Cursor, index int, state carrier) 
 	if _, ok := a.Conversion(call); ok {
 		t := a.TypeOf(call)
 		state.unsafe = state.unsafe || IsBasic(t, types.UnsafePointer)
-		return !IsString(t) && a.follow(c, state)
+		if IsString(t) != IsString(a.TypeOf(call.Args[0])) { // it copies the bytes
+			return state.unsafe && !state.bounded
+		}
+		return a.follow(c, state)
 	}
 	switch name := a.Builtin(call); name {
 	case "Add", "Slice", "String":
-		return index == 0 && a.follow(c, carrier{unsafe: true, bounded: state.bounded && name != "String"})
+		return index == 0 && !a.coversItsSlice(call) && a.follow(c, carrier{unsafe: true, bounded: state.bounded && name != "String"})
 	case "SliceData":
 		return a.follow(c, state)
 	case "":
@@ -162,6 +167,23 @@ func (a *Analysis) followArgument(c inspector.Cursor, index int, state carrier) 
 		index++
 	}
 	return a.followInto(fn, index, state)
+}
+
+// coversItsSlice recognises unsafe.String(unsafe.SliceData(s), len(s)) and the like, which cannot reach past s.
+func (a *Analysis) coversItsSlice(call *ast.CallExpr) bool {
+	length, isCall := call.Args[1].(*ast.CallExpr)
+	if !isCall || a.Builtin(length) != "len" || a.Builtin(call) == "Add" {
+		return false
+	}
+	var slice ast.Expr
+	if first, ok := AddressOf(call.Args[0]); ok {
+		if place := a.PlaceOf(first); place.Fixed && place.Offset == 0 && types.Identical(a.Info.TypeOf(first), place.Container) {
+			slice = place.Base
+		}
+	} else if a.Builtin(call.Args[0]) == "SliceData" {
+		slice = call.Args[0].(*ast.CallExpr).Args[0]
+	}
+	return a.Var(slice) != nil && a.Var(slice) == a.Var(length.Args[0])
 }
 
 func (a *Analysis) followInto(fn *types.Func, index int, state carrier) bool {

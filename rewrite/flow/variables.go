@@ -122,7 +122,7 @@ func HasPointerReceiver(s *types.Selection) bool {
 func (a *Analysis) noteUse(c inspector.Cursor, name *ast.Ident) {
 	switch object := a.Info.Uses[name].(type) {
 	case *types.Var:
-		if t := Core(object.Type()); !object.IsField() && !IsGlobal(object) && (IsAddress(t) || Is[*types.Slice](t) || IsBasic(t, types.Uintptr)) {
+		if t := Core(object.Type()); !object.IsField() && !IsGlobal(object) && (IsAddress(t) || refers(t) || IsBasic(t, types.Uintptr)) {
 			info := a.variable(object)
 			info.uses = append(info.uses, c)
 		}

@@ -105,6 +105,14 @@ func FirstIn[S any](s S, n int, b Bounds, site shadow.Site) S {
 	return s
 }
 
+// SpareIn checks that n elements appended to a view stay inside b, if they fit its capacity.
+func SpareIn[S ~[]E, E any](s S, n int, b Bounds, site shadow.Site) S {
+	if 0 < n && n <= cap(s)-len(s) {
+		FirstIn(s[len(s):cap(s)], n, b, site)
+	}
+	return s
+}
+
 //go:nosplit
 func hiddenWithin(p unsafe.Pointer, size uintptr, b Bounds, site shadow.Site) {
 	free[0] = outsideIf(size > b.size || uintptr(p)-uintptr(b.base) > b.size-size, p, size, b, site)

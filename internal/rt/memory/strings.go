@@ -49,7 +49,7 @@ const (
 // Readers take no lock and allocate nothing.
 var loans struct {
 	count, used uintptr
-	all *[maxLoans]Loan
+	all         *[maxLoans]Loan
 }
 
 // Lend returns a watched copy of size bytes at source, or source itself when

@@ -109,6 +109,10 @@ func (a *Access) finding() *Finding {
 
 // Emit reports an access that Judge has found wrong. The caller is exclusive.
 func (a *Access) Emit() {
+	if a.Addr == reportedByBounds {
+		reportedByBounds = 0
+		return
+	}
 	f := a.finding()
 	if a.Reason == 0 && a.Site&shadow.Aligned != 0 {
 		f.Kind = "misaligned-pointer"

@@ -33,8 +33,14 @@ func (a *Access) Outside(e Extent) {
 			f.locate(a.Bad, e.Start, e.Size, e.Label)
 		}
 	}
+	if !shadow.Addressable(a.Addr, a.Size) {
+		reportedByBounds = a.Addr
+	}
 	f.Emit()
 }
+
+// reportedByBounds keeps the shadow check that follows from counting the same access again.
+var reportedByBounds uintptr
 
 func staysInObject(a *Access, e Extent) bool {
 	if b := heap.Find(e.Start); b != 0 {

@@ -48,7 +48,7 @@ func (f *Finding) record(id uintptr, frames []frame, test string) {
 	for _, r := range f.Related {
 		related = join(related, `{"title":`+text.Quote(r.Title)+`,"stack":`+stackJSON(symbolize(r.Stack))+"}")
 	}
-	writeRecord(`"id":` + text.Decimal(id) + `,"finding":{"kind":` + text.Quote(f.Kind) +
+	writeRecord(`"id":` + text.Decimal(id) + `,"fatal":` + boolean(f.Fatal) + `,"finding":{"kind":` + text.Quote(f.Kind) +
 		`,"test":` + text.Quote(test) + `,"action":` + text.Quote(f.Action) +
 		`,"where":` + text.Quote(f.Where) + `,"hint":` + text.Quote(f.Hint) +
 		`,"column":` + text.Decimal(uintptr(column)) + `,"width":` + text.Decimal(uintptr(width)) +
@@ -81,14 +81,17 @@ func recordReachedSites() {
 func stackJSON(frames []frame) string {
 	list := ""
 	for _, f := range frames {
-		own := "false"
-		if f.isUsers() {
-			own = "true"
-		}
 		list = join(list, `{"function":`+text.Quote(f.function)+`,"file":`+text.Quote(f.file)+
-			`,"line":`+text.Decimal(uintptr(f.line))+`,"user":`+own+"}")
+			`,"line":`+text.Decimal(uintptr(f.line))+`,"user":`+boolean(f.isUsers())+"}")
 	}
 	return "[" + list + "]"
+}
+
+func boolean(b bool) string {
+	if b {
+		return "true"
+	}
+	return "false"
 }
 
 func join(list, item string) string {

@@ -30,7 +30,8 @@ func Parse(name, contents string) (entries []Entry, problem string) {
 	for number := 1; contents != ""; number++ {
 		var line string
 		line, contents = cutLine(contents)
-		if line, _, _ = text.Cut(" "+line, " #"); text.Trim(line) == "" || text.Trim(line)[0] == '#' {
+		line, _, _ = text.Cut(" "+line, " #")
+		if line, _, _ = text.Cut(line, "\t#"); text.Trim(line) == "" {
 			continue
 		}
 		where := name + ":" + text.Decimal(uintptr(number)) + ": "

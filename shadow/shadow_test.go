@@ -1,0 +1,129 @@
+package shadow_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/goasan/goasan/internal/rt/host"
+	"github.com/goasan/goasan/internal/rt/rttest"
+	"github.com/goasan/goasan/internal/rt/sys"
+	"github.com/goasan/goasan/shadow"
+)
+
+func TestMain(m *testing.M) { rttest.Main(m) }
+
+// The tests only look at the shadow of this address, never at the memory itself.
+const base, span = 0x6800 << 32, 4096
+
+// carveAtRandom lays objects and redzones over the span, and returns which bytes are valid.
+func carveAtRandom(r *rand.Rand) (valid []bool) {
+	valid = make([]bool, span+128)
+	shadow.Poison(base, uintptr(len(valid)), shadow.HeapRedzone)
+	for at := 0; at < span-400; {
+		size := r.IntN(1 << r.IntN(9))
+		end := (at+size+7)&^7 + 8*(1+r.IntN(3))
+		shadow.Carve(base+uintptr(at), uintptr(size), base+uintptr(end), shadow.HeapRedzone)
+		for i := range size {
+			valid[at+i] = true
+		}
+		at = end
+	}
+	return valid
+}
+
+func TestRangesMatchAModel(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		valid := carveAtRandom(r)
+		for range 1000 {
+			at, size := r.IntN(span-400), r.IntN(1<<r.IntN(9))
+			want := slices.Index(append(slices.Clone(valid[at:at+size]), false), false)
+			addr := base + uintptr(at)
+			if got := shadow.Prefix(addr, uintptr(size), 0); got != uintptr(want) {
+				t.Fatalf("Prefix(+%d, %d) = %d, want %d", at, size, got, want)
+			}
+			if got := shadow.Clean(addr, uintptr(size)); got != (want == size) {
+				t.Fatalf("Clean(+%d, %d) = %v with %d valid bytes", at, size, got, want)
+			}
+		}
+	}
+}
+
+func TestEveryCheckIsExact(t *testing.T) {
+	reports := 0
+	host.Tool.BadAccess = func(_, _, _, _ uintptr) { reports++ }
+	bytes := func(p unsafe.Pointer, site shadow.Site) []byte { return sys.Bytes(uintptr(p), site>>shadow.SizeShift) }
+	const oneByte = 1 << shadow.SizeShift
+	checks := []struct {
+		name    string
+		largest int
+		run     func(unsafe.Pointer, shadow.Site)
+	}{
+		{"Check1", 1, func(p unsafe.Pointer, s shadow.Site) { shadow.Check1(p, s) }},
+		{"Check2", 9, func(p unsafe.Pointer, s shadow.Site) { shadow.Check2(p, s) }},
+		{"Check3", 17, func(p unsafe.Pointer, s shadow.Site) { shadow.Check3(p, s) }},
+		{"Check", 100, func(p unsafe.Pointer, s shadow.Site) { shadow.Check(p, s) }},
+		{"At2", 9, func(p unsafe.Pointer, s shadow.Site) { shadow.At2((*byte)(p), s) }},
+		{"Number", 8, func(p unsafe.Pointer, s shadow.Site) { shadow.Number(bytes(p, s), s) }},
+		{"Whole", 100, func(p unsafe.Pointer, s shadow.Site) { shadow.Whole(bytes(p, s), oneByte) }},
+		{"Room", 100, func(p unsafe.Pointer, s shadow.Site) { shadow.Room(bytes(p, s)[:0], len(bytes(p, s)), oneByte) }},
+	}
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 20 {
+		valid := carveAtRandom(r)
+		for at := range span - 400 {
+			for _, check := range checks {
+				size := 1 + r.IntN(check.largest)
+				reports = 0
+				check.run(unsafe.Add(nil, base+at), uintptr(size)<<shadow.SizeShift)
+				if bad := slices.Contains(valid[at:at+size], false); bad != (reports == 1) {
+					t.Fatalf("%s of %d bytes at +%d made %d reports; bad = %v", check.name, size, at, reports, bad)
+				}
+			}
+		}
+	}
+}
+
+func TestRegionsErrOnTheSideOfValid(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 5000 {
+		before := carveAtRandom(r)
+		at, size, poisoning := r.IntN(300), r.IntN(80), r.IntN(2) == 0
+		if poisoning {
+			shadow.PoisonRegion(base+uintptr(at), uintptr(size), shadow.UserPoisoned)
+		} else {
+			shadow.UnpoisonRegion(base+uintptr(at), uintptr(size))
+		}
+		for i := range 400 {
+			inside, wholeGranule := at <= i && i < at+size, at <= i&^7 && i|7 < at+size
+			switch valid := shadow.Addressable(base+uintptr(i), 1); {
+			case !valid && (before[i] && !inside || inside && !poisoning), valid && poisoning && (wholeGranule || !before[i]):
+				t.Fatalf("poisoning=%v of [%d,+%d): byte %d was valid=%v and is valid=%v", poisoning, at, size, i, before[i], valid)
+			}
+		}
+	}
+}
+
+func TestContainerFollowsItsLength(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	const capacity = 61
+	shadow.Carve(base, capacity, base+96, shadow.HeapRedzone)
+	for used := uintptr(capacity); r.IntN(5000) != 0; {
+		next := uintptr(r.IntN(capacity + 1))
+		shadow.AnnotateContainer(base, capacity, used, next)
+		if used = next; shadow.Prefix(base, 96, 0) != used {
+			t.Fatalf("%d bytes are valid, want %d", shadow.Prefix(base, 96, 0), used)
+		}
+	}
+}
+
+func TestUnpoisonOfAHugeRangeKeepsItsEdges(t *testing.T) {
+	const start, size = base + 1<<30 + 8, 64<<20 + 3
+	shadow.Poison(start-8, size+64, shadow.HeapFreed)
+	shadow.Unpoison(start, size)
+	if shadow.Addressable(start-1, 1) || shadow.Prefix(start, size+8, 0) != size {
+		t.Errorf("%d bytes are valid, want %d", shadow.Prefix(start, size+8, 0), size)
+	}
+}
