@@ -39,11 +39,12 @@ func Compile(s settings.Settings, words []string) error {
 func uncover(words []string) []string {
 	stem, isCovered := strings.CutSuffix(words[len(words)-1], ".cover.cgo2.c")
 	include := slices.Index(words, "-I")
-	if !isCovered || include < 0 || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "-prefix-map="+words[include+1]) }) {
-		return nil
-	}
 	covered, err := filepath.Abs(stem + ".cover.go")
-	if err != nil {
+	if !isCovered || include < 0 || err != nil || slices.ContainsFunc(words, func(word string) bool {
+		mapping, isMap := strings.CutPrefix(word, "-ffile-prefix-map=")
+		from, _, _ := strings.Cut(mapping, "=")
+		return isMap && strings.HasPrefix(words[include+1], from)
+	}) {
 		return nil
 	}
 	return []string{"-fdebug-prefix-map=" + covered + "=" + filepath.Join(words[include+1], filepath.Base(stem)+".go")}

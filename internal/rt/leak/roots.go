@@ -17,7 +17,10 @@ type roots struct {
 	memory, pages sys.File
 }
 
-type span struct{ lo, hi uintptr }
+type span struct {
+lo, hi uintptr
+shared bool
+}
 
 // Larger mappings are reservations, such as the race detector's shadow.
 const largestRoot = 64 << 30
@@ -36,8 +39,9 @@ func openRoots() (r *roots, ok bool) {
 		lo, _ := text.Parse(from, 16)
 		hi, _ := text.Parse(to, 16)
 		isDevice := text.Contains(rest, " /dev/") && !text.Contains(rest, " /dev/zero") && !text.Contains(rest, " /dev/shm/")
-		if text.HasPrefix(rest, "rw") && !isDevice && hi-lo <= largestRoot && shadow.Covers(lo) && !shadow.InGoHeap(lo) && !heap.Contains(lo) {
-			r.ranges = append(r.ranges, span{lo, hi})
+		// What is read-only now may have been written earlier, as relocated data is.
+		if (text.HasPrefix(rest, "rw") || text.HasPrefix(rest, "r--p")) && !isDevice && hi-lo <= largestRoot && shadow.Covers(lo) && !shadow.InGoHeap(lo) && !heap.Contains(lo) {
+			r.ranges = append(r.ranges, span{lo, hi, rest[3] == 's'})
 		}
 	}
 	return r, haveMaps && haveMemory
@@ -52,7 +56,7 @@ func (r *roots) mark() {
 	// The stack of a thread that is not in C holds only the leftovers of earlier calls.
 	host.Go.IdleStacks(func(lo, hi uintptr) {
 		if len(r.idle) < cap(r.idle) {
-			r.idle = append(r.idle, span{lo, hi})
+			r.idle = append(r.idle, span{lo: lo, hi: hi})
 		}
 	})
 	for _, s := range r.ranges {
@@ -63,23 +67,23 @@ func (r *roots) mark() {
 func (r *roots) markAround(s span, holes []span) {
 	for i, hole := range holes {
 		if hole.lo < s.hi && s.lo < hole.hi {
-			r.markAround(span{s.lo, max(s.lo, hole.lo)}, holes[i+1:])
+			r.markAround(span{s.lo, max(s.lo, hole.lo), s.shared}, holes[i+1:])
 			s.lo = min(s.hi, hole.hi)
 		}
 	}
 	r.markPresent(s)
 }
 
-// markPresent reads only pages that were ever touched, and reads them through
+// markPresent reads only pages that can have been written, and reads them through
 // the kernel, since a C thread may unmap them at any moment.
 func (r *roots) markPresent(s span) {
-	const batch, presentOrSwapped = 512, 3 << 62
+	const batch, presentOrSwapped, asInFile = 512, 3 << 62, 1 << 61
 	pageSize := host.Go.PageSize()
 	entries := sys.Bytes(shadow.LeakBuffer, batch*8)
 	for page := s.lo / pageSize; page*pageSize < s.hi; page += batch {
 		known := uintptr(len(r.pages.ReadAt(entries, page*8)) / 8)
 		for i := uintptr(0); i < batch && (page+i)*pageSize < s.hi; i++ {
-			if i < known && *sys.Word(shadow.LeakBuffer + i*8)&presentOrSwapped == 0 {
+			if entry := *sys.Word(shadow.LeakBuffer + i*8); i < known && (entry&presentOrSwapped == 0 || entry&asInFile != 0 && !s.shared) {
 				continue
 			}
 			lo, hi := sys.AlignUp(max(s.lo, (page+i)*pageSize), 8), min(s.hi, (page+i+1)*pageSize)

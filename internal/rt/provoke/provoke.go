@@ -4,6 +4,8 @@
 package provoke
 
 import (
+	"unsafe"
+
 	"github.com/goasan/goasan/internal/rt/host"
 	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/internal/rt/trace"
@@ -11,13 +13,13 @@ import (
 )
 
 const (
-	// Each window is provoked on its first executions, then on every power of four.
+	// A window is provoked on its first executions, then on every power of four.
 	firstExecutions = 3
+	// It is also provoked once for each of its first callers, who decide whether the owner is dead.
+	firstCallers = 24
 	// With more to scan than this, a collection is too slow for anything but the first.
 	largeHeap = 64 << 20
 	counters  = 1 << 18
-	// A window is a site with its callers, since the caller decides whether the owner is dead.
-	windowFrames = 3
 )
 
 // Move is a stack that was left behind on purpose.
@@ -47,8 +49,17 @@ func Start() { pid = sys.Pid() }
 //go:nosplit
 //go:noinline
 func Due() (due, first bool) {
-	n := count(trace.Here())
-	return n <= firstExecutions || n&(n-1) == 0 && n&0x5555555555555555 != 0, n == 1
+	at := trace.Here()
+	// cgo's wrapper is one frame more between the window and its callers.
+	const windowFrames, callerFrames = 2, 4
+	window, path := counterFor(at, windowFrames), counterFor(at, callerFrames)
+	window.executions++
+	n := window.executions
+	if path.executions++; path.executions == 1 && window.callers < firstCallers {
+		window.callers++
+		due = true
+	}
+	return due || n <= firstExecutions || n&(n-1) == 0 && n&0x5555555555555555 != 0, n == 1
 }
 
 // Sampled is Due for work that is cheap but never undone: it picks the first
@@ -57,19 +68,23 @@ func Due() (due, first bool) {
 //go:nosplit
 //go:noinline
 func Sampled() bool {
-	n, stride := count(trace.Here()), uintptr(1)
+	const frames = 3
+	c := counterFor(trace.Here(), frames)
+	c.executions++
+	n, stride := c.executions, uintptr(1)
 	for stride*128 <= n {
 		stride *= 2
 	}
 	return n%stride == 0 && host.Go.CanProvoke()
 }
 
+// Threads race on a counter, which at worst shifts the sample.
+type counter struct{ executions, callers uintptr }
+
 //go:nosplit
-func count(at trace.Start) uintptr {
+func counterFor(at trace.Start, frames uintptr) *counter {
 	at.FP = *sys.Word(at.FP)
-	n := sys.Word(shadow.ProvokeCounts + at.Hash(windowFrames)>>32%counters*8)
-	*n++
-	return *n
+	return (*counter)(unsafe.Add(nil, shadow.ProvokeCounts+at.Hash(frames)>>32%counters*unsafe.Sizeof(counter{})))
 }
 
 // Strike moves the stack, collects, and lets finalizers and cleanups finish.
