@@ -115,11 +115,12 @@ func (w *walker) access(a *access) {
 		return
 	}
 	usesMemory := a.fullPath != "" && a.place.Embedded != nil
-	if a.isPointer {
+	switch {
+	case a.isPointer:
 		usesMemory = usesMemory || !w.everyOperand(a.Expr, w.inRegisters)
-	} else if a.fullPath != "" {
+	case a.fullPath != "":
 		usesMemory = usesMemory || !w.addressOperands(a.Expr, w.inRegisters)
-	} else {
+	default:
 		usesMemory = !w.everyAddressOperand(a.Expr, w.inRegisters)
 	}
 	if w.isPure(a.Expr) && !w.NoProofs && w.eval.late[a.Expr] == nil {

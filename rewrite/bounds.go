@@ -51,7 +51,7 @@ type derivation struct {
 // fits reports whether the access is known to lie in size bytes that start skip bytes before the root.
 func (d derivation) fits(skip, size int64) bool {
 	start := skip + d.Offset + d.place.Offset
-	return d.Fixed && d.place.Fixed && d.access.size != unknownSize && start >= 0 && start+d.access.size <= size
+	return d.Fixed && d.place.Fixed && d.size != unknownSize && start >= 0 && start+d.size <= size
 }
 
 // findBounds fills in what the origin of a's pointer tells.

@@ -8,8 +8,11 @@ import (
 
 // Rewritten code uses these names, since the program may have shadowed the usual ones.
 type (
+	// Pointer is unsafe.Pointer.
 	Pointer = unsafe.Pointer
-	Int     = int
+	// Int is int.
+	Int = int
+	// Uintptr is uintptr.
 	Uintptr = uintptr
 )
 

@@ -60,11 +60,14 @@ func quicklyClean(addr, size uintptr) bool {
 
 //go:nosplit
 func firstNonZero(at, end uintptr) uintptr {
-	for ; at+32 <= end && *sys.Word(at)|*sys.Word(at + 8)|*sys.Word(at + 16)|*sys.Word(at + 24) == 0; at += 32 {
+	for at+32 <= end && *sys.Word(at)|*sys.Word(at + 8)|*sys.Word(at + 16)|*sys.Word(at + 24) == 0 {
+		at += 32
 	}
-	for ; at+8 <= end && *sys.Word(at) == 0; at += 8 {
+	for at+8 <= end && *sys.Word(at) == 0 {
+		at += 8
 	}
-	for ; at < end && *sys.Byte(at) == 0; at++ {
+	for at < end && *sys.Byte(at) == 0 {
+		at++
 	}
 	return at
 }

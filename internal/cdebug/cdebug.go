@@ -100,7 +100,7 @@ func (b *builder) readLines(lines *dwarf.LineReader) error {
 		file     uint32
 	)
 	for first := len(b.rows); ; {
-		if err := lines.Next(&entry); err == io.EOF {
+		if err := lines.Next(&entry); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

@@ -58,12 +58,14 @@ func Parse(subcommand string, words []string, own *flag.FlagSet) (Args, error) {
 			// A flag of the test's own: go test passes on the words after it too.
 			takesValue = len(words) > 1 && !strings.HasPrefix(words[1], "-")
 		}
-		if !hasValue && takesValue && len(words) > 1 {
-			n, value = 2, words[1]
-		} else if !hasValue && takesValue {
-			return args, fmt.Errorf("flag needs an argument: -%s", name)
-		} else if !hasValue {
+		switch {
+		case hasValue:
+		case !takesValue:
 			value = "true"
+		case len(words) > 1:
+			n, value = 2, words[1]
+		default:
+			return args, fmt.Errorf("flag needs an argument: -%s", name)
 		}
 		if ours == nil {
 			args.Flags = append(args.Flags, Flag{known, value, words[:n]})

@@ -71,7 +71,7 @@ type Patterns []string
 
 func (p Patterns) String() string { return strings.Join(p, ",") }
 
-var errNotImportPath = errors.New("a pattern is an import path, such as example.com/app/...")
+var errNotImportPath = errors.New("a pattern is an import path, with ... for any text")
 
 // Set adds comma-separated patterns.
 func (p *Patterns) Set(value string) error {

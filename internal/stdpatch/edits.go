@@ -19,7 +19,7 @@ func before(file, anchor, code string) edit { return replace(file, anchor, code+
 
 func syscallEntry(signature, args string) edit {
 	return after("syscall_linux.go", "func "+signature+" uintptr) (r1, r2 uintptr, err Errno) {",
-		" if r, errno, done := goasanSyscallHook("+args+"); done { return r, 0, Errno(errno) }")
+		" if r, second, errno, done := goasanSyscallHook("+args+"); done { return r, second, Errno(errno) }")
 }
 
 // edits is all that goasan assumes about the text of the standard library.

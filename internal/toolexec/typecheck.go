@@ -98,7 +98,7 @@ func (i *importer) Import(path string) (*types.Package, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := gcexportdata.NewReader(bufio.NewReader(file))
+	data, err := gcexportdata.NewReader(bufio.NewReader(file)) //nolint:staticcheck // still the reader for the archives of Go 1.26 and 1.27
 	if err != nil {
 		return nil, err
 	}

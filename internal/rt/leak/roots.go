@@ -18,8 +18,8 @@ type roots struct {
 }
 
 type span struct {
-lo, hi uintptr
-shared bool
+	lo, hi uintptr
+	shared bool
 }
 
 // Larger mappings are reservations, such as the race detector's shadow.

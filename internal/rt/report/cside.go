@@ -29,12 +29,12 @@ type cGlobals struct{ next, first, count uintptr }
 
 // cGlobal is the record that C compilers emit for each variable.
 type cGlobal struct {
-	start, size, padded, name, module, hasDynamicInit, location, odrIndicator uintptr
+	start, size, _, name, module, hasDynamicInit, location, odrIndicator uintptr
 }
 
 type cSourceLocation struct {
-	file         uintptr
-	line, column int32
+	file uintptr
+	line int32
 }
 
 // The reporter is exclusive, and C must not be given an address on a stack.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -72,8 +73,9 @@ func (s *sweep) runSuite(suite suite, knownBugs string) error {
 		}
 		runs = append(runs, run)
 		for _, report := range run.reports {
-			if report = strings.ReplaceAll(report, dir+"/", ""); strings.Contains(string(known), suite.module+" "+report+"\n") {
-				found = append(found, report)
+			report = strings.ReplaceAll(report, dir+"/", "")
+			if bug := knownBug(string(known), suite.module+" "+report); bug != "" {
+				found = append(found, bug)
 			} else {
 				problems = append(problems, report)
 			}
@@ -92,6 +94,16 @@ func (s *sweep) runSuite(suite suite, knownBugs string) error {
 	}
 	fmt.Printf("| %s | %d | %.1f | %.1f | %.1f | %d | %s |\n", suite.module, len(runs[0].verdicts), runs[0].seconds, runs[1].seconds, runs[2].seconds, len(slices.Compact(found)), verdict)
 	return err
+}
+
+// knownBug returns the line of known, a pattern, that matches a report.
+func knownBug(known, report string) string {
+	for line := range strings.Lines(known) {
+		if matches, _ := path.Match(strings.TrimSpace(line), report); matches {
+			return line
+		}
+	}
+	return ""
 }
 
 // checkOut makes a writable copy of a module, since tests write beside their source.

@@ -157,8 +157,9 @@ func init() {
 		"mmap_moved_by_mremap": func(bug bool) {
 			old, target := mapped(4096), mapped(8192)
 			const mayMoveFixed = 3
-			moved, _, _ := syscall.Syscall6(syscall.SYS_MREMAP, uintptr(unsafe.Pointer(&old[0])), 4096, 8192, mayMoveFixed, uintptr(unsafe.Pointer(&target[0])), 0)
+			moved, second, _ := syscall.Syscall6(syscall.SYS_MREMAP, uintptr(unsafe.Pointer(&old[0])), 4096, 8192, mayMoveFixed, uintptr(unsafe.Pointer(&target[0])), 0)
 			harness.Expect(moved == uintptr(unsafe.Pointer(&target[0])), "mremap")
+			harness.Expect(second == pick[uintptr](runtime.GOARCH == "arm64", 4096, 8192), "the register that the kernel leaves alone")
 			pick(bug, old, target)[5] = 1 // FAULT mmap_moved_by_mremap use-after-munmap
 		},
 		"syscall_read_too_long": func(bug bool) {

@@ -80,32 +80,45 @@ func goasanCFault(sig uint32, info *siginfo, ctx unsafe.Pointer) bool {
 //
 //go:linkname goasanSyscallHook
 //go:nosplit
-func goasanSyscallHook(number, a1, a2, a3, a4, a5, a6 uintptr) (result, errno uintptr, done bool) {
+func goasanSyscallHook(number, a1, a2, a3, a4, a5, a6 uintptr) (result, second, errno uintptr, done bool) {
 	gp := getg()
 	if !goasanArmed || gp != gp.m.curg || gp.syscallsp != 0 || gp.stackguard0 == stackFork {
-		return 0, 0, false
+		return 0, 0, 0, false
 	}
-	call := goasanSyscall{Number: number, Args: [6]uintptr{a1, a2, a3, a4, a5, a6}, StackLo: gp.stack.lo, SP: sys.GetCallerSP(), StackHi: gp.stack.hi}
+	var call goasanSyscall
+	call.Number, call.StackLo, call.SP, call.StackHi = number, gp.stack.lo, sys.GetCallerSP(), gp.stack.hi
+	call.Args[0], call.Args[1], call.Args[2], call.Args[3], call.Args[4], call.Args[5] = a1, a2, a3, a4, a5, a6
 	p := (*goasanSyscall)(noescape(unsafe.Pointer(&call)))
 	attend := false
 	systemstack(func() { attend = goasanHooks.InspectSyscall(p) })
 	if !attend {
-		return 0, 0, false
+		return 0, 0, 0, false
 	}
-	goasanHooks.AttendSyscall(p)
-	if moved := gp.stack.hi - call.StackHi; moved != 0 && !call.Done {
+	return goasanAttendSyscall(p)
+}
+
+// goasanAttendSyscall is apart so that its frame does not count against the nosplit limit.
+//
+//go:noinline
+func goasanAttendSyscall(call *goasanSyscall) (result, second, errno uintptr, done bool) {
+	goasanHooks.AttendSyscall(call)
+	if moved := getg().stack.hi - call.StackHi; moved != 0 && !call.Done {
 		for i := range call.Args {
 			if a := &call.Args[i]; call.StackLo <= *a && *a < call.StackHi {
 				*a, call.Done = *a+moved, true
 			}
 		}
 		if a := &call.Args; call.Done {
-			result, _, errno = linux.Syscall6(number, a[0], a[1], a[2], a[3], a[4], a[5])
-			return result, errno, true
+			result, second, errno = linux.Syscall6(call.Number, a[0], a[1], a[2], a[3], a[4], a[5])
+			return result, second, errno, true
 		}
 	}
 	if call.Result > ^uintptr(4095) {
-		return ^uintptr(0), -call.Result, call.Done
+		return ^uintptr(0), 0, -call.Result, call.Done
 	}
-	return call.Result, 0, call.Done
+	// The second result is an argument's register, which the kernel leaves alone.
+	if second = call.Args[2]; GOARCH == "arm64" {
+		second = call.Args[1]
+	}
+	return call.Result, second, 0, call.Done
 }

@@ -1,0 +1,109 @@
+// Load has 64 goroutines and 8 C threads allocate and free each other's blocks
+// for a given time, under profiling and constant collection, and prints its
+// resident size in pages after each tenth. With "errors", they all overflow at once.
+package main
+
+/*
+#include <pthread.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { slot_count = 4096 };
+void *slots[slot_count];
+static int stopping;
+static pthread_t threads[8];
+
+static void *churn(void *seed) {
+	for (unsigned r = (uintptr_t)seed; !__atomic_load_n(&stopping, __ATOMIC_RELAXED);) {
+		r = r * 1664525 + 1013904223;
+		size_t size = 1 + (r >> 20);
+		free(__atomic_exchange_n(&slots[(r >> 8) % slot_count], memset(malloc(size), 1, size), __ATOMIC_ACQ_REL));
+	}
+	return NULL;
+}
+
+static void start(void) {
+	for (uintptr_t i = 0; i < 8; i++)
+		if (pthread_create(&threads[i], NULL, churn, (void *)i))
+			abort();
+}
+
+static void stop(void) {
+	__atomic_store_n(&stopping, 1, __ATOMIC_RELAXED);
+	for (int i = 0; i < 8; i++)
+		pthread_join(threads[i], NULL);
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+)
+
+func main() {
+	if len(os.Args) < 2 {
+		return
+	}
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	if os.Args[1] == "errors" {
+		together := make(chan struct{})
+		for range 64 {
+			workers.Go(func() {
+				p := C.malloc(8)
+				<-together
+				*(*byte)(unsafe.Add(p, 8)) = 1
+			})
+		}
+		close(together)
+		return
+	}
+	duration, err := time.ParseDuration(os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := pprof.StartCPUProfile(io.Discard); err != nil {
+		log.Fatal(err)
+	}
+	defer pprof.StopCPUProfile()
+	var stopping atomic.Bool
+	defer stopping.Store(true)
+	C.start()
+	defer C.stop()
+	for range 64 {
+		workers.Go(func() {
+			for !stopping.Load() {
+				size := 1 + rand.IntN(4096)
+				p := C.malloc(C.size_t(size))
+				copy(unsafe.Slice((*byte)(p), size), make([]byte, size))
+				C.free(atomic.SwapPointer(&C.slots[rand.IntN(C.slot_count)], p))
+				runtime.Gosched()
+			}
+		})
+	}
+	workers.Go(func() {
+		for !stopping.Load() {
+			runtime.GC()
+		}
+	})
+	for range 10 {
+		time.Sleep(duration / 10)
+		sizes, err := os.ReadFile("/proc/self/statm")
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(strings.Fields(string(sizes))[1])
+	}
+}
