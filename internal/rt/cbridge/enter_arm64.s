@@ -22,7 +22,10 @@ TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD  ZR, g
 	CALL  runtime·load_g(SB)
 	MOVD  g, 16(RSP)
-	CALL  ·serve(SB)
+
+	// An indirect call keeps this frame, on a C stack, out of the linker's nosplit count.
+	MOVD  $·serve(SB), R0
+	CALL  (R0)
 	LDP   32(RSP), (R19, R20)
 	LDP   48(RSP), (R21, R22)
 	LDP   64(RSP), (R23, R24)
