@@ -69,8 +69,20 @@ func (w *walker) cgoWrappers(file *ast.File) {
 		if shortcut, ok := shortcuts[name]; ok && fn.Type.Params.NumFields() == shortcut.parameters {
 			w.append(fn.Body.Lbrace+1, " if "+bridgeName+".Active() { "+strings.ReplaceAll(shortcut.body, "@", bridgeName)+" };")
 		} else if w.Provoke {
-			// Any earlier, the caller would still be holding the owner of an argument.
-			w.append(fn.Body.Lbrace+1, " "+guardName+".Provoke();")
+			w.provokeInWrapper(fn)
 		}
 	}
+}
+
+// provokeInWrapper strikes just before C runs. Any earlier, the caller would
+// still be holding the owner of an argument.
+func (w *walker) provokeInWrapper(fn *ast.FuncDecl) {
+	var pointers []string
+	for param := range w.Info.Defs[fn.Name].(*types.Func).Signature().Params().Variables() {
+		if flow.Is[*types.Pointer](param.Type()) || flow.IsBasic(param.Type(), types.UnsafePointer) {
+			pointers = append(pointers, "uintptr("+shadowName+".Pointer("+param.Name()+"))")
+		}
+	}
+	w.append(fn.Body.Lbrace+1, " _goasanLost := "+guardName+".ProvokeCall("+strings.Join(pointers, ", ")+");")
+	w.append(fn.Body.List[len(fn.Body.List)-1].Pos(), guardName+".Returned(_goasanLost); ")
 }

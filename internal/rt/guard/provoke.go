@@ -3,6 +3,7 @@ package guard
 import (
 	"unsafe"
 
+	"github.com/goasan/goasan/heap"
 	"github.com/goasan/goasan/internal/rt/provoke"
 	"github.com/goasan/goasan/shadow"
 )
@@ -15,6 +16,37 @@ func Provoke() (_ shadow.Done) {
 		provoke.Strike(first)
 	}
 	return
+}
+
+// ProvokeCall is Provoke before a call to C with these pointers. It returns one
+// whose block a finalizer has thereby freed, or 0.
+//
+//go:noinline
+func ProvokeCall(pointers ...uintptr) (lost uintptr) {
+	due, first := provoke.Due()
+	if !due {
+		return 0
+	}
+	for i, p := range pointers {
+		if heap.Find(p).State() != heap.Live {
+			pointers[i] = 0
+		}
+	}
+	provoke.Strike(first)
+	for _, p := range pointers {
+		if heap.Find(p).State() == heap.Freed {
+			return p
+		}
+	}
+	return 0
+}
+
+// Returned reports what ProvokeCall found, which a prebuilt library cannot.
+// It comes after the call because checked C gives the better report.
+func Returned(lost uintptr) {
+	if lost != 0 {
+		shadow.Check1(unsafe.Add(nil, lost), 1<<shadow.SizeShift)
+	}
 }
 
 // ProvokeIfGo is Provoke when the number is an address of Go memory.

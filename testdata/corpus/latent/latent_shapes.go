@@ -36,6 +36,13 @@ func (w *wrapper) countAlone() int {
 	return int(w.native.count) // FAULT latent_field_of_c_struct heap-use-after-free
 }
 
+// draw hands the block to libc code that has no checks.
+//
+//go:noinline
+func (w *wrapper) draw() {
+	C.rand_r((*C.uint)(unsafe.Pointer(w.native))) // FAULT latent_prebuilt_library heap-use-after-free
+}
+
 type handle struct{ address uintptr }
 
 var pinned *[4]int64
@@ -62,6 +69,13 @@ func init() {
 		} else {
 			newWrapper().count(true)
 		}
+	})
+	harness.Register("latent_prebuilt_library", func(bug bool) {
+		w := newWrapper()
+		if !bug {
+			defer runtime.KeepAlive(w)
+		}
+		w.draw()
 	})
 	harness.Register("latent_address_in_field", func(bug bool) {
 		h := newHandle(!bug)
