@@ -13,6 +13,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/goasan/goasan/internal/rtsource"
@@ -38,6 +39,9 @@ type Options struct {
 	// FreeVar names a variable that the compiler will treat as a coverage counter,
 	// which makes assignments to it cost the inliner nothing. It may be "".
 	FreeVar string
+	// LibraryFiles, if not nil, names the only files to rewrite, in a package of
+	// the standard library. Its own use of unsafe is trusted.
+	LibraryFiles []string
 }
 
 // Input is a package to rewrite.
@@ -94,7 +98,13 @@ func Package(in *Input, options Options) (*Result, error) {
 		sites: map[siteKey]Site{}, lineIndex: map[Line]int{}, touches: map[*types.Func]touch{},
 	}
 	result := &Result{Sources: make([][]byte, len(in.Files)), Facts: r.Facts(), UsesUnsafe: r.UsesUnsafe}
+	if options.LibraryFiles != nil {
+		r.UsesUnsafe, result.UsesUnsafe, result.Facts = false, false, nil
+	}
 	for i, file := range in.Files {
+		if options.LibraryFiles != nil && !slices.Contains(options.LibraryFiles, r.baseName(file)) {
+			continue
+		}
 		var err error
 		if result.Sources[i], err = r.rewriteFile(file, in.Sources[i]); err != nil {
 			return nil, err

@@ -25,6 +25,13 @@ type page struct {
 	byName           map[string]*sourceFile
 }
 
+// HitsAFinding reports whether a package's tests hit a new finding.
+func (p page) HitsAFinding(path string) bool {
+	return slices.ContainsFunc(p.With(result.New), func(f result.Finding) bool {
+		return slices.ContainsFunc(f.Tests, func(t result.Test) bool { return t.Package == path })
+	})
+}
+
 type sourceFile struct {
 	ID             int
 	Name           string

@@ -35,13 +35,16 @@ func (in *invocation) compile() error {
 	case slices.Contains(in.args, "-std"):
 		// The standard library is checked at the call, unless a package of it is named exactly.
 		if slices.Contains(in.Include, path) {
-			return in.compileRewritten()
+			return in.compileRewritten(in.Rewrite())
+		}
+		if files := libraryFiles[path]; files != nil {
+			return in.compileRewritten(rewrite.Options{LibraryFiles: files})
 		}
 	case path == rtsource.Poisoner:
 		in.args = in.args[:in.args.firstFile()]
 		return in.compileWith(rtsource.CheckedPoisoner())
 	case in.Checks(gocmd.CurrentPackage()):
-		return in.compileRewritten()
+		return in.compileRewritten(in.Rewrite())
 	}
 	return in.become()
 }
@@ -97,7 +100,7 @@ func (in *invocation) substitute(files map[string][]byte) error {
 	return in.addRuntime(dir, false)
 }
 
-func (in *invocation) compileRewritten() error {
+func (in *invocation) compileRewritten(options rewrite.Options) error {
 	debug.SetGCPercent(400) // the process is short-lived, and nearly all it allocates stays live
 	input, err := in.typeCheck()
 	if err != nil {
@@ -107,8 +110,7 @@ func (in *invocation) compileRewritten() error {
 		}
 		return fmt.Errorf("%w\ngoasan, built with %s, cannot read this package; reinstall it with the Go version that you build with", err, runtime.Version())
 	}
-	options := in.Rewrite()
-	options.PadGlobals, options.CheapChecks = true, true
+	options.PadGlobals, options.CheapChecks = options.LibraryFiles == nil, true
 	if options.FreeVar, err = in.declareFreeVar(); err != nil {
 		return err
 	}

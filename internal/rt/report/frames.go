@@ -5,6 +5,7 @@ import (
 	"github.com/goasan/goasan/internal/rt/options"
 	"github.com/goasan/goasan/internal/rt/suppress"
 	"github.com/goasan/goasan/internal/rt/text"
+	"github.com/goasan/goasan/shadow"
 )
 
 // frame is one call, inlined or not, in Go or C.
@@ -68,6 +69,11 @@ func (f frame) tidied() frame {
 			return frame{function: "C." + name, module: "cgo"}
 		}
 	}
+	for _, operator := range [...][2]string{{"_Znw", "new"}, {"_Zna", "new[]"}, {"_Zdl", "delete"}, {"_Zda", "delete[]"}} {
+		if text.HasPrefix(f.function, "__wrap_"+operator[0]) {
+			return frame{function: "operator " + operator[1], module: "C++"}
+		}
+	}
 	if text.HasPrefix(f.function, "__wrap_") {
 		return frame{function: f.function[len("__wrap_"):], module: "libc"}
 	}
@@ -102,6 +108,14 @@ func goroot() (root string) {
 		}
 	})
 	return root
+}
+
+// columns locates the expression in its place. A site in the standard library says nothing about that.
+func (f *Finding) columns(frames []frame) (column, width int) {
+	if len(frames) > 0 && frames[0] != place(frames) {
+		return 0, 0
+	}
+	return shadow.Columns(f.Site)
 }
 
 // place returns the frame that a finding is about.

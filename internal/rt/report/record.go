@@ -5,7 +5,6 @@ import (
 	"github.com/goasan/goasan/internal/rt/options"
 	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/internal/rt/text"
-	"github.com/goasan/goasan/shadow"
 )
 
 // recordPath is the file to which `goasan check` asks for one JSON object a line
@@ -43,7 +42,7 @@ func writeRecord(fields string) {
 }
 
 func (f *Finding) record(id uintptr, frames []frame, test string) {
-	column, width := shadow.Columns(f.Site)
+	column, width := f.columns(frames)
 	related := ""
 	for _, r := range f.Related {
 		related = join(related, `{"title":`+text.Quote(r.Title)+`,"stack":`+stackJSON(symbolize(r.Stack))+"}")

@@ -33,7 +33,7 @@ func (f *Finding) render(frames []frame, test string, p painter) string {
 		action += " by goroutine " + text.Decimal(host.Go.Goroutine())
 	}
 	out := text.Repeat("=", 66) + "\n" + p.paint(red, "=="+text.Decimal(sys.Pid())+"=="+headline) + "\n" +
-		p.paint(blue, action) + "\n" + excerpt(at, f.Site, p) + renderStack(frames) + "\n"
+		p.paint(blue, action) + "\n" + f.excerpt(frames, p) + renderStack(frames) + "\n"
 	if f.Where != "" {
 		out += p.paint(green, f.Where) + "\n\n"
 	}
@@ -73,13 +73,14 @@ func sourceLine(at frame) (string, bool) {
 }
 
 // excerpt shows the line with the expression marked, or all of it if the columns are unknown.
-func excerpt(at frame, site shadow.Site, p painter) string {
+func (f *Finding) excerpt(frames []frame, p painter) string {
 	const longest = 400
+	at := place(frames)
 	line, ok := sourceLine(at)
 	if !ok || len(line) > longest {
 		return ""
 	}
-	column, width := shadow.Columns(site)
+	column, width := f.columns(frames)
 	if column == 0 || column > len(line) || !at.isGo {
 		code := text.Trim(line)
 		column, width = text.Index(line, code)+1, len(code)
