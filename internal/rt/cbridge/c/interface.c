@@ -80,5 +80,7 @@ void __lsan_do_leak_check(void) {}
 int __lsan_do_recoverable_leak_check(void) { return 0; }
 void __asan_describe_address(void) {}
 void __asan_set_error_report_callback(void) {}
-void __sanitizer_set_death_callback(void) {}
-void __sanitizer_print_stack_trace(void) {}
+
+// The race detector defines these too.
+__attribute__((weak)) void __sanitizer_set_death_callback(void) {}
+__attribute__((weak)) void __sanitizer_print_stack_trace(void) {}
