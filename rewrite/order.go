@@ -220,7 +220,7 @@ func (w *walker) emit(o *operand, c check) {
 			w.attach(call, c.statements(w.plain(o.Expr)), e.calls > o.calls && call == e.lastCall)
 			return
 		}
-		if e.hasPrelude && !e.conditional && !e.called && !o.wrapped && (c.prefersStatement || w.fn.small) && w.line(o.Pos()) == e.line {
+		if e.hasPrelude && !e.conditional && !e.called && !o.wrapped && (c.prefersStatement || w.fn.small) && w.line(o.Pos()) == e.line && w.line(o.End()) == e.line {
 			for _, statement := range c.statements(w.plain(o.Expr)) {
 				e.prelude = append(e.prelude, w.onStatementLine()+w.costless(statement))
 			}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -95,5 +97,16 @@ func init() {
 			goto again
 		}
 		harness.Expect(rounds == 7, "rounds")
+	})
+}
+
+func init() {
+	harness.Register("clean_panic_line", func(bool) { // CLEAN clean_panic_line
+		cells := stretched(8, 8)
+		defer func() {
+			recover()
+			harness.Expect(strings.Contains(string(debug.Stack()), "order.go:900 "), "the line of the index")
+		}()
+		sink = int(cells /*line order.go:900*/ [9])
 	})
 }
