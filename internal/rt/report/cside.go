@@ -29,7 +29,7 @@ type cGlobals struct{ next, first, count uintptr }
 
 // cGlobal is the record that C compilers emit for each variable.
 type cGlobal struct {
-	start, size, _, name, module, hasDynamicInit, location, odrIndicator uintptr
+	start, size, _, name, module, _, location, _ uintptr
 }
 
 type cSourceLocation struct {
