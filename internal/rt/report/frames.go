@@ -82,8 +82,13 @@ func (f frame) tidied() frame {
 
 // isUsers reports whether the frame is outside the standard library and libc.
 func (f frame) isUsers() bool {
-	if f.file == "" || f.isInternal() || text.HasPrefix(f.file, "/usr/include/") || text.Contains(f.file, "/include/c++/") {
+	if f.file == "" || f.isInternal() {
 		return false
+	}
+	for _, headers := range [...]string{"/usr/include/", "/include/c++/", "/lib/gcc/", "/lib/clang/"} {
+		if !f.isGo && text.Contains(f.file, headers) {
+			return false
+		}
 	}
 	if !f.isGo {
 		return true
