@@ -77,12 +77,14 @@ func (w *walker) cgoWrappers(file *ast.File) {
 // provokeInWrapper strikes just before C runs. Any earlier, the caller would
 // still be holding the owner of an argument.
 func (w *walker) provokeInWrapper(fn *ast.FuncDecl) {
-	var pointers []string
+	hidesGoMemory, pointers := "0 != 0", ""
 	for param := range w.Info.Defs[fn.Name].(*types.Func).Signature().Params().Variables() {
 		if flow.Is[*types.Pointer](param.Type()) || flow.IsBasic(param.Type(), types.UnsafePointer) {
-			pointers = append(pointers, "uintptr("+shadowName+".Pointer("+param.Name()+"))")
+			pointers += ", uintptr(" + shadowName + ".Pointer(" + param.Name() + "))"
+		} else if t := param.Type().Underlying(); flow.IsBasic(t, types.Uintptr) || flow.IsBasic(t, types.Uint64) || flow.IsBasic(t, types.Int64) {
+			hidesGoMemory += " || " + shadowName + ".InGoHeap(uintptr(" + param.Name() + "))"
 		}
 	}
-	w.append(fn.Body.Lbrace+1, " _goasanLost := "+guardName+".ProvokeCall("+strings.Join(pointers, ", ")+");")
+	w.append(fn.Body.Lbrace+1, " _goasanLost := "+guardName+".ProvokeCall("+hidesGoMemory+pointers+");")
 	w.append(fn.Body.List[len(fn.Body.List)-1].Pos(), guardName+".Returned(_goasanLost); ")
 }

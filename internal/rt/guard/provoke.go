@@ -11,19 +11,23 @@ import (
 // Provoke marks a window in which a collection or a stack move would expose a bug.
 //
 //go:noinline
-func Provoke() (_ shadow.Done) {
-	if due, first := provoke.Due(); due {
+func Provoke(callers provoke.Callers) (_ shadow.Done) {
+	if due, first := provoke.Due(callers); due {
 		provoke.Strike(first)
 	}
 	return
 }
 
-// ProvokeCall is Provoke before a call to C with these pointers. It returns one
-// whose block a finalizer has thereby freed, or 0.
+// ProvokeCall is Provoke before a call to C with these pointers, and perhaps with Go
+// memory as a number. It returns a pointer whose block a finalizer has thereby freed, or 0.
 //
 //go:noinline
-func ProvokeCall(pointers ...uintptr) (lost uintptr) {
-	due, first := provoke.Due()
+func ProvokeCall(hidesGoMemory bool, pointers ...uintptr) (lost uintptr) {
+	callers := provoke.Near()
+	if hidesGoMemory {
+		callers = provoke.Far()
+	}
+	due, first := provoke.Due(callers)
 	if !due {
 		return 0
 	}
@@ -52,7 +56,7 @@ func Returned(lost uintptr) {
 // ProvokeIfGo is Provoke when the number is an address of Go memory.
 func ProvokeIfGo(number uintptr) (_ shadow.Done) {
 	if shadow.InGoHeap(number) {
-		free[0] = Provoke()
+		free[0] = Provoke(provoke.Far())
 	}
 	return
 }
@@ -81,13 +85,13 @@ func Hide(p unsafe.Pointer) unsafe.Pointer {
 	return p
 }
 
-func hiddenProvoke()                   { free[0] = Provoke() }
+func hiddenProvoke()                   { free[0] = Provoke(provoke.Near()) }
 func hiddenProvokeIfGo(number uintptr) { free[0] = ProvokeIfGo(number) }
 func hiddenViewing(p unsafe.Pointer)   { free[0] = viewing(p) }
 
 func viewing(p unsafe.Pointer) (_ shadow.Done) {
 	if p != nil && !shadow.InGoHeap(uintptr(p)) {
-		free[0] = Provoke()
+		free[0] = Provoke(provoke.Near())
 	}
 	return
 }

@@ -15,12 +15,24 @@ import (
 const (
 	// A window is provoked on its first executions, then on every power of four.
 	firstExecutions = 3
-	// It is also provoked once for each of its first callers, who decide whether the owner is dead.
-	firstCallers = 24
 	// With more to scan than this, a collection is too slow for anything but the first.
 	largeHeap = 64 << 20
 	counters  = 1 << 18
 )
+
+// Callers says for how many of its call paths a window is provoked once more,
+// since the callers decide whether the owner is dead.
+type Callers struct{ frames, paths uintptr }
+
+// Near suits the many windows that may have no owner to lose.
+//
+//go:nosplit
+func Near() Callers { return Callers{frames: 4, paths: 24} }
+
+// Far suits the few that hold Go memory by a number, whose owner is often many calls away.
+//
+//go:nosplit
+func Far() Callers { return Callers{frames: 32, paths: 256} }
 
 // Move is a stack that was left behind on purpose.
 type Move struct {
@@ -48,16 +60,18 @@ func Start() { pid = sys.Pid() }
 //
 //go:nosplit
 //go:noinline
-func Due() (due, first bool) {
+func Due(callers Callers) (due, first bool) {
 	at := trace.Here()
 	// cgo's wrapper is one frame more between the window and its callers.
-	const windowFrames, callerFrames = 2, 4
-	window, path := counterFor(at, windowFrames), counterFor(at, callerFrames)
+	const windowFrames = 2
+	window := counterFor(at, windowFrames)
 	window.executions++
 	n := window.executions
-	if path.executions++; path.executions == 1 && window.callers < firstCallers {
-		window.callers++
-		due = true
+	if window.paths < callers.paths {
+		if path := counterFor(at, callers.frames); !path.isKnownPath {
+			path.isKnownPath, due = true, true
+			window.paths++
+		}
 	}
 	return due || n <= firstExecutions || n&(n-1) == 0 && n&0x5555555555555555 != 0, n == 1
 }
@@ -79,7 +93,10 @@ func Sampled() bool {
 }
 
 // Threads race on a counter, which at worst shifts the sample.
-type counter struct{ executions, callers uintptr }
+type counter struct {
+	executions, paths uintptr
+	isKnownPath       bool
+}
 
 //go:nosplit
 func counterFor(at trace.Start, frames uintptr) *counter {
