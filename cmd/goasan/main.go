@@ -57,6 +57,9 @@ func run(name string, args []string) error {
 	if args[0] == "cc" {
 		return wrap(args[1:], cc.Compile)
 	}
+	if args[0] == cc.StepCommand {
+		return cc.Step(args[1:])
+	}
 	return wrap(args, toolexec.Run)
 }
 

@@ -24,13 +24,18 @@ func Compile(s settings.Settings, words []string) error {
 	pkg := gocmd.CurrentPackage()
 	// Preprocessing must see the same macros as compiling.
 	compiles := slices.Contains(words, "-c") || slices.Contains(words, "-E")
-	if compiles && pkg != "" && s.Checks(pkg) && !gocmd.IsStd(os.Getenv("GOROOT"), pkg) {
-		words = slices.Concat(words, instrumentation, uncover(words))
-		if !slices.ContainsFunc(words, hasLineTables) {
-			words = append(words, "-g1")
-		}
+	if !compiles || pkg == "" || !s.Checks(pkg) || gocmd.IsStd(os.Getenv("GOROOT"), pkg) {
+		return gocmd.Become(words, os.Environ())
 	}
-	return gocmd.Become(words, os.Environ())
+	checked := slices.Concat(words, instrumentation, uncover(words))
+	if !slices.ContainsFunc(words, hasLineTables) {
+		checked = append(checked, "-g1")
+	}
+	checked, err := withLeanChecks(checked, words[len(words)-1])
+	if err != nil {
+		return err
+	}
+	return gocmd.Become(checked, os.Environ())
 }
 
 // uncover makes a preamble's lines name their source file under -cover, not the

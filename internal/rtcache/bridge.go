@@ -21,16 +21,8 @@ const (
 
 // Bridge returns the path of the C bridge as one object file, built by compiler.
 func Bridge(compiler []string, linking Linking) (string, error) {
-	path, err := exec.LookPath(compiler[0])
-	if err != nil {
-		return "", err
-	}
-	id, err := fileID(path)
-	if err != nil {
-		return "", err
-	}
 	const object = "goasan_bridge.o"
-	dir, err := entry(func(dir string) error {
+	dir, err := ForCompiler(compiler, string(linking), func(dir string) error {
 		if err := rtsource.Extract(dir, rtsource.BridgeFiles()); err != nil {
 			return err
 		}
@@ -40,12 +32,29 @@ func Bridge(compiler []string, linking Linking) (string, error) {
 		for _, name := range rtsource.In(rtsource.BridgeDir, ".c") {
 			args = append(args, "-x", "c", filepath.Base(name)) // the compiler may be the one for C++
 		}
-		cmd := exec.Command(path, args...)
+		cmd := exec.Command(compiler[0], args...)
 		cmd.Dir = dir
 		return runQuietly(cmd)
-	}, append([]string{id, string(linking)}, compiler...)...)
+	})
 	if err != nil {
 		return "", fmt.Errorf("building goasan's C bridge: %w", err)
 	}
 	return filepath.Join(dir, object), nil
+}
+
+// ForCompiler returns a folder that depends on a C compiler, calling fill to make it the first time.
+func ForCompiler(compiler []string, purpose string, fill func(dir string) error) (string, error) {
+	key := append([]string{purpose}, compiler...)
+	for i, word := range compiler {
+		// A later word is a program too if the first is a wrapper, such as ccache.
+		path, err := exec.LookPath(word)
+		if err == nil {
+			path, err = fileID(path)
+		}
+		if err != nil && i == 0 {
+			return "", err
+		}
+		key = append(key, path)
+	}
+	return entry(fill, key...)
 }

@@ -33,7 +33,7 @@ func (in *invocation) compile() error {
 	case slices.Contains(in.args, "-std") && slices.Contains(stdpatch.Packages(), path):
 		return in.compilePatched(path)
 	case slices.Contains(in.args, "-std"):
-		// The standard library is checked at the call, unless a package of it is named exactly.
+		// The standard library is checked at the call, but for a package that is named exactly and for libraryFiles.
 		if slices.Contains(in.Include, path) {
 			return in.compileRewritten(in.Rewrite())
 		}

@@ -74,14 +74,32 @@ HIDDEN void goasan_save_registers(void *);
 HIDDEN void *goasan_next(const char *name);
 void __asan_handle_no_return(void);
 
-// goasan_check skips the call for a short range whose shadow is all zeros.
-static inline __attribute__((always_inline)) void goasan_check(const void *p, size_t size, int write) {
+// Older compilers cannot build suspect.c, and goasan gives their code no checks that call it.
+#if defined __x86_64__ && (__GNUC__ >= 11 || __clang_major__ >= 13)
+#define HAS_LEAN_CHECKS
+#define NO_VECTORS __attribute__((target("general-regs-only")))
+#else
+#define NO_VECTORS
+#endif
+
+// goasan_plainly_valid spares most short ranges a request. size is not 0.
+static inline NO_VECTORS __attribute__((always_inline)) int goasan_plainly_valid(word p, size_t size) {
 	typedef uint64_t __attribute__((aligned(1), may_alias)) states;
-	if (size == 0 || !goasan_ready)
-		return;
-	if (size <= 56 && *(states *)SHADOW_OF(p) << (63 - ((((word)p & 7) + size - 1) | 7)) == 0)
-		return;
-	goasan_call(OP_ACCESS, (word)p, size, write, 0);
+	word last = p + size - 1;
+	const uint8_t *at = SHADOW_OF(p), *end = SHADOW_OF(last);
+	if (!likely(size <= 4096))
+		return 0;
+	for (; at + 8 <= end; at += 8)
+		if (*(states *)at)
+			return 0;
+	// Shifted so that the last state is the top byte: only it may be set, to a count that covers the last byte.
+	uint64_t rest = *(states *)at << (56 - (end - at) * 8);
+	return (rest == 0) | ((rest << 8 == 0) & ((rest >> 56) - 1 - last % 8 < 7 - last % 8));
+}
+
+static inline __attribute__((always_inline)) void goasan_check(const void *p, size_t size, int write) {
+	if (size && likely(goasan_ready) && !likely(goasan_plainly_valid((word)p, size)))
+		goasan_call(OP_ACCESS, (word)p, size, write, 0);
 }
 
 // WRAP declares __wrap_name as the stand-in for a libc function, and REAL(name)

@@ -1,0 +1,30 @@
+/* Included ahead of each C file, which gcc is told to check through calls.
+ * Defining the callees here shows gcc's -fipa-ra that a check changes only rsi
+ * and the flags, so the program's values stay in their registers.
+ * Most calls are then replaced by a few instructions; see inline.go. */
+#pragma GCC system_header
+#line 6 "goasan_checks.h"
+
+#if defined __clang__ || !defined __x86_64__ || __GNUC__ < 11
+#error This compiler keeps its own checks.
+#endif
+
+/* no_reorder puts a definition before its callers, which -fipa-ra needs. */
+#define __GOASAN_CHECK(name, parameters, size, write)                                                       \
+	__attribute__((__used__, __no_reorder__, __visibility__("hidden"), __no_sanitize_address__,             \
+	               __no_instrument_function__, __no_profile_instrument_function__))                         \
+	void __builtin___asan_##name##_noabort parameters {                                                     \
+		long __how = size * 2 + write;                                                                      \
+		__asm__ __volatile__(".local __asan_" #name "_noabort\n\tcall goasan_suspect\n\t.byte 0xe9, 0, 0, 0, 0" \
+		                     : "+S"(__how) : "D"(__address) : "cc");                                        \
+	}
+#define __GOASAN_CHECKS(suffix, parameters, size)         \
+	__GOASAN_CHECK(load##suffix, parameters, size, 0)     \
+	__GOASAN_CHECK(store##suffix, parameters, size, 1)
+
+__GOASAN_CHECKS(1, (void *__address), 1)
+__GOASAN_CHECKS(2, (void *__address), 2)
+__GOASAN_CHECKS(4, (void *__address), 4)
+__GOASAN_CHECKS(8, (void *__address), 8)
+__GOASAN_CHECKS(16, (void *__address), 16)
+__GOASAN_CHECKS(N, (void *__address, long __size), __size)

@@ -1,0 +1,67 @@
+package cc
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goasan/goasan/internal/rtsource"
+)
+
+var gcc = flag.String("gcc", "gcc", "the gcc to try the inline checks with")
+
+func run(t *testing.T, words ...string) []byte {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
+	cmd.Stderr = t.Output()
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v: %v\n%.200s", words, err, output)
+	}
+	return output
+}
+
+func TestChecksAreExactAndKeepRegisters(t *testing.T) {
+	if !callsDirectly([]string{*gcc}, "checks.h") {
+		t.Fatal("this needs gcc 11 or later")
+	}
+	for _, flags := range []string{"-O2 -g", "-O1", "-O3 -fPIC -std=gnu89 -ffunction-sections", "-Os", "-O2 -masm=intel", "-O2 -fno-plt -mcmodel=large -fno-pie"} {
+		t.Run(flags, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			calls := run(t, slices.Concat([]string{*gcc, "-S", "-o", "-", "testdata/accesses.c", "--param=asan-stack=0", "--param=asan-globals=0"},
+				strings.Fields(flags), instrumentation, throughCalls("checks.h"), []string{"-fno-sanitize-address-use-after-scope"})...)
+			inlined := inlineChecks(calls)
+			// Only the accesses of 58 and 150 bytes are too long for one load of the shadow.
+			if left := bytes.Count(inlined, []byte("\tcall\t__asan_load")); flags == "-O2 -g" && left != 4 {
+				t.Errorf("%d checks of loads are still calls", left)
+			}
+			assembly, program := filepath.Join(dir, "accesses.s"), filepath.Join(dir, "program")
+			if err := os.WriteFile(assembly, inlined, 0o666); err != nil {
+				t.Fatal(err)
+			}
+			bridge := filepath.Join("..", "rt", rtsource.BridgeDir)
+			run(t, slices.Concat([]string{*gcc, "-no-pie", "-o", program, "-I", bridge, assembly, "testdata/driver.c", filepath.Join(bridge, "suspect.c")}, rtsource.BridgeFlags)...)
+			if output := run(t, program); string(output) != "exact\n" {
+				t.Errorf("the program printed %q", output)
+			}
+		})
+	}
+}
+
+func TestSizeIsTrustedOnlyWhileItsRegisterIsUntouched(t *testing.T) {
+	for between, inlined := range map[string]bool{
+		"": true, "\tleaq\t8(%rax), %rdi\n.LVL3:\n\t.loc 1 2 3\n": true,
+		".L7:\n": false, "\taddl\t$1, %esi\n": false, "\tmovq\t%rax, %rsi\n": false, "\trep movsq\n": false, "\tmovsq\n": false, "\tcall\tother\n": false,
+	} {
+		output := inlineChecks([]byte("\tmovl\t$8, %esi\n" + between + "\tcall\t__asan_loadN_noabort\n"))
+		if bytes.Contains(output, []byte("goasan_suspect")) != inlined {
+			t.Errorf("with %q in between:\n%s", between, output)
+		}
+	}
+}
