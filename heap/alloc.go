@@ -63,12 +63,11 @@ func allocate(size, align uintptr, family Family, by Caller) uintptr {
 		}
 	}
 	addr, end := sys.AlignUp(slot+redzone, align), slot+slotSize(class)
-	if end-slot >= hugeSlot {
-		if lo, n := interior(slot, end-slot); sys.MapAnon(lo, n, sys.ProtReadWrite, sys.MapFixed) != 0 {
-			cacheFor(by.Thread).hold(slot)
-			return 0
-		}
+	if isHuge := end-slot >= hugeSlot; isHuge && renewPages(slot) {
 		end = min(end, sys.AlignUp(addr+size+largeSlot, minAlign))
+	} else if isHuge || end-slot >= movableSlot && !inheritPages(slot) {
+		cacheFor(by.Thread).hold(slot)
+		return 0
 	}
 	*headerAt(slot) = header{layout: pack(family, addr-slot, size), allocated: by.Stack}
 	shadow.Poison(slot, addr-slot, shadow.HeapRedzone)
@@ -108,6 +107,8 @@ func Free(addr uintptr, family Family, by Caller) Misuse {
 	if addr == 0 {
 		return NoMisuse
 	}
+	// The header and the shadow are often both far away, and can be fetched at once.
+	sys.Prefetch(addr-minAlign, 1, shadow.Of(addr))
 	b, misuse := Lookup(addr)
 	switch {
 	case misuse != NoMisuse:
@@ -123,6 +124,8 @@ func Free(addr uintptr, family Family, by Caller) Misuse {
 		lo, n := interior(uintptr(b), size)
 		sys.MapAnon(lo, n, sys.ProtNone, sys.MapFixed|sys.MapNoReserve)
 		poisoned = min(poisoned, 8*largeSlot)
+	} else if size >= movableSlot {
+		offerPages(uintptr(b))
 	}
 	shadow.Poison(addr, max(poisoned, 1), shadow.HeapFreed)
 	cacheFor(by.Thread).hold(uintptr(b))

@@ -3,7 +3,6 @@ package heap
 import (
 	"unsafe"
 
-	"github.com/goasan/goasan/internal/rt/options"
 	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/internal/rt/trace"
 	"github.com/goasan/goasan/shadow"
@@ -16,6 +15,8 @@ const (
 	batchBytes = 16 << 10
 	freedSlots = 256
 	freedBytes = 256 << 10
+	// Past this, the processor sees by itself that a block is being filled.
+	prefetchBytes = 512
 )
 
 // cache keeps threads off the central lock. Threads share one only when there are many.
@@ -47,7 +48,7 @@ func (c *cache) take(class uintptr) (slot uintptr) {
 		slot = c.slots[class][(n-1)%batchSlots]
 		// A recycled slot left the processor's caches while in quarantine.
 		next := c.slots[class][(n-2)%batchSlots]
-		sys.Prefetch(next, shadow.Of(next))
+		sys.Prefetch(next, min(slotSize(class), prefetchBytes), shadow.Of(next))
 	}
 	c.lock.Release()
 	return slot
@@ -68,19 +69,6 @@ func (c *cache) refill(class uintptr) {
 	c.counts[class] = uint8(got)
 }
 
-// quarantine is a FIFO ring of freed slots, under the central lock.
-var quarantine struct{ head, length, capacity, bytes uintptr }
-
-// weight caps what one block counts for, so that it cannot flush all the others.
-//
-//go:nosplit
-func weight(slot uintptr) uintptr {
-	if size := slotSize(classAt(slot)); size < hugeSlot {
-		return size
-	}
-	return 1 << 20
-}
-
 // hold delays the reuse of a freed slot.
 //
 //go:nosplit
@@ -89,45 +77,33 @@ func (c *cache) hold(slot uintptr) {
 	c.freed[c.freedCount%freedSlots] = slot
 	c.freedCount++
 	c.freedSize += weight(slot)
-	if c.freedCount == freedSlots || c.freedSize >= min(freedBytes, options.Current.QuarantineSizeMB<<20) {
+	if c.freedCount == freedSlots || c.freedSize >= min(freedBytes, quota()) {
 		c.flush()
 	}
 	c.lock.Release()
 }
 
+// flush trades the freed slots for those that have served their time.
+//
 //go:nosplit
 func (c *cache) flush() {
-	q, limit := &quarantine, options.Current.QuarantineSizeMB<<20
+	q := &central.quarantine
 	central.Acquire()
 	for i := range c.freedCount {
-		if q.length == q.capacity {
-			growRing()
-		}
-		*ringEntry(q.head + q.length) = c.freed[i%freedSlots]
-		q.length++
+		q.add(c.freed[i%freedSlots])
 	}
 	q.bytes += c.freedSize
-	for q.length > 0 && q.bytes-weight(*ringEntry(q.head)) >= limit {
-		oldest := *ringEntry(q.head)
-		q.head, q.length, q.bytes = (q.head+1)&(q.capacity-1), q.length-1, q.bytes-weight(oldest)
-		recycle(oldest)
+	for slot := q.release(); slot != 0; slot = q.release() {
+		class := classAt(slot)
+		if n := uintptr(c.counts[class]); n < batchSlots && (n+1)*slotSize(class) <= batchBytes {
+			c.slots[class][n] = slot
+			c.counts[class]++
+		} else {
+			recycle(slot)
+		}
 	}
 	central.Release()
 	c.freedCount, c.freedSize = 0, 0
-}
-
-//go:nosplit
-func ringEntry(i uintptr) *uintptr {
-	return sys.Word(shadow.QuarantineRing + i&(quarantine.capacity-1)*8)
-}
-
-// growRing doubles a full ring in place, so it touches only what the quota needs.
-//
-//go:nosplit
-func growRing() {
-	q := &quarantine
-	copy(sys.Bytes(shadow.QuarantineRing+q.capacity*8, q.head*8), sys.Bytes(shadow.QuarantineRing, q.head*8))
-	q.capacity = max(q.capacity*2, 1024)
 }
 
 // LockAll stops every allocation and free, for fork and for the leak scan.

@@ -3,6 +3,7 @@ package heap_test
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -44,7 +45,7 @@ func TestAgainstAModel(t *testing.T) {
 	var live [300]block
 	for step := range 30000 {
 		b := &live[r.IntN(len(live))]
-		size, old := uintptr(r.IntN(1<<r.IntN(18))), *b
+		size, old := uintptr(r.IntN(1<<r.IntN(18+step%100/99*4))), *b
 		if old.addr != 0 {
 			old.check(t, old.size)
 		}
@@ -127,4 +128,32 @@ func TestThreadsFreeEachOthersBlocks(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestBigBlocksShareTheirPagesButNotTheirAddresses(t *testing.T) {
+	heap.Init()
+	const size, rounds = 3 << 20, 8
+	page := sys.Syscall(sys.SysMmap, 0, sys.MaxPage, sys.ProtReadWrite, sys.MapPrivateAnon, ^uintptr(0), 0)
+	if sys.Errno(sys.Syscall(sys.SysMremap, page, sys.MaxPage, sys.MaxPage, sys.RemapMayMove|sys.RemapDontUnmap, 0, 0)) != 0 {
+		t.Skip("needs Linux 5.7")
+	}
+	var freed []uintptr
+	for round := range rounds {
+		b := block{heap.Allocate(size, 0, heap.Malloc, nobody), size, byte(round + 1)}
+		if slices.Contains(freed, b.addr) {
+			t.Fatalf("%#x came back at once", b.addr)
+		}
+		if middle := *sys.Byte(b.addr + size/2); round > 0 && middle != byte(round) {
+			t.Errorf("round %d did not get the pages of the one before: it found %#x", round, middle)
+		}
+		sys.Fill(b.addr, size, b.fill)
+		b.check(t, size)
+		heap.Free(b.addr, heap.Malloc, nobody)
+		freed = append(freed, b.addr)
+	}
+	for _, addr := range freed {
+		if b := heap.Find(addr + size/2); b.State() != heap.Freed || b.Start() != addr || shadow.Addressable(addr+size/2, 1) {
+			t.Errorf("the block at %#x is not known to be freed", addr)
+		}
+	}
 }

@@ -17,20 +17,27 @@ const (
 	maxSlots = 1 << 30
 )
 
-// region is the shared state of one size class.
+// region is how much of a size class's addresses are in use. It changes under the central lock.
 type region struct {
 	carved    uintptr // bytes cut into slots
 	committed uintptr // bytes that are mapped
-	free      uintptr // length of the free list
 }
 
 var (
-	// central guards the regions and the quarantine.
-	central   sys.Lock
-	regions   [classCount]region
-	idleBytes uintptr
-	reserved  bool
+	regions  [classCount]region
+	reserved bool
 )
+
+// central is what threads keep writing, apart from what every call reads.
+var central struct {
+	_ [128]byte
+	sys.Lock
+	quarantine quarantine
+	idleBytes  uintptr
+	free       [classCount]uintptr // the length of each free list
+	donors     [classCount]uintptr // see offerPages
+	_          [128]byte
+}
 
 // Init reserves the arena. It runs before there is a second thread.
 //
@@ -63,12 +70,12 @@ func freeListEntry(class, i uintptr) *uint32 {
 //go:nosplit
 func takeSlot(class uintptr) uintptr {
 	r, size := &regions[class%classCount], slotSize(class)
-	if r.free > 0 {
-		r.free--
+	if free := &central.free[class%classCount]; *free > 0 {
+		*free--
 		if size >= largeSlot {
-			idleBytes -= min(idleBytes, size)
+			central.idleBytes -= min(central.idleBytes, size)
 		}
-		return regionOf(class) + uintptr(*freeListEntry(class, r.free))*minAlign
+		return regionOf(class) + uintptr(*freeListEntry(class, *free))*minAlign
 	}
 	slot := firstSlot(class) + r.carved
 	if slot+size-regionOf(class) >= r.committed {
@@ -87,7 +94,12 @@ func grow(class uintptr) bool {
 	central.Acquire()
 	end := max(sys.AlignUp(sys.MaxPage+r.carved+size+2048, sys.MaxPage), r.committed)
 	from, n := regionOf(class)+r.committed, end-r.committed
-	ok := n == 0 || end <= regionSize && r.carved/size < maxSlots && sys.MapAnon(from, n, sys.ProtReadWrite, sys.MapFixed) == 0
+	flags := uintptr(sys.MapFixed)
+	// A busy class of small slots will touch every page, and one call is cheaper than the faults.
+	if size <= 4096 && r.committed > 4*sys.MaxPage {
+		flags |= sys.MapPopulate
+	}
+	ok := n == 0 || end <= regionSize && r.carved/size < maxSlots && sys.MapAnon(from, n, sys.ProtReadWrite, flags) == 0
 	if ok && n > 0 {
 		if size < hugeSlot {
 			shadow.Poison(from, n, shadow.HeapRedzone)
@@ -109,20 +121,14 @@ func grow(class uintptr) bool {
 func recycle(slot uintptr) {
 	class := classAt(slot)
 	if size := slotSize(class); size >= largeSlot {
-		if idleBytes += size; idleBytes > maxIdleBytes {
+		if central.donors[class] == slot {
+			central.donors[class] = 0
+		}
+		if central.idleBytes += size; central.idleBytes > maxIdleBytes {
 			lo, n := interior(slot, size)
 			sys.Advise(lo, n, sys.AdviseDontNeed)
 		}
 	}
-	r := &regions[class]
-	*freeListEntry(class, r.free) = uint32((slot - regionOf(class)) / minAlign)
-	r.free++
-}
-
-// interior returns the whole pages of a slot after its header.
-//
-//go:nosplit
-func interior(slot, size uintptr) (lo, n uintptr) {
-	lo = sys.AlignUp(slot+minAlign, sys.MaxPage)
-	return lo, max(lo, (slot+size)&^(sys.MaxPage-1)) - lo
+	*freeListEntry(class, central.free[class]) = uint32((slot - regionOf(class)) / minAlign)
+	central.free[class]++
 }

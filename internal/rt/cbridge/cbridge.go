@@ -51,6 +51,7 @@ type request struct {
 	op     operation
 	args   [6]uintptr
 	start  trace.Start
+	thread uintptr
 	result uintptr
 	// callback, when set on return, is a Go function that C must call with this
 	// request: reporting needs a goroutine, and serve runs without one.
@@ -121,7 +122,7 @@ func serve(r *request, g uintptr) {
 
 //go:nosplit
 func (r *request) serveHeap() {
-	a, by := &r.args, heap.Caller{Stack: r.start.Capture(), Thread: r.start.Thread}
+	a, by := &r.args, heap.Caller{Stack: r.start.Capture(), Thread: r.thread}
 	switch r.op {
 	case opAllocate:
 		r.result = heap.Allocate(a[0], a[1], heap.Family(a[2]), by)

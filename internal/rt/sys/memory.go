@@ -57,15 +57,19 @@ func CString(addr uintptr) string {
 func Fill(addr, n uintptr, value byte) {
 	word := uintptr(value) * 0x0101010101010101
 	switch {
-	case n >= 8:
-		done := uintptr(0)
-		for ; done+8 < n && done < 128; done += 8 {
-			*Word(addr + done) = word
+	case n > 32:
+		// Copying what was just written would wait for the stores, so only long fills do.
+		end := addr + min(n, 1024)
+		for at := addr; at+32 < end; at += 32 {
+			*Word(at), *Word(at + 8), *Word(at + 16), *Word(at + 24) = word, word, word, word
 		}
-		for done+8 < n {
+		*Word(end - 32), *Word(end - 24), *Word(end - 16), *Word(end - 8) = word, word, word, word
+		for done := end - addr; done < n; {
 			done += uintptr(copy(Bytes(addr+done, n-done), Bytes(addr, min(done, 8192))))
 		}
-		*Word(addr + n - 8) = word
+	case n >= 8:
+		second := min(8, n-8)
+		*Word(addr), *Word(addr + second), *Word(addr + n - 8 - second), *Word(addr + n - 8) = word, word, word, word
 	case n >= 4:
 		*(*uint32)(unsafe.Add(nil, addr)) = uint32(word)
 		*(*uint32)(unsafe.Add(nil, addr+n-4)) = uint32(word)
@@ -82,5 +86,5 @@ func AlignUp(n, align uintptr) uintptr { return (n + align - 1) &^ (align - 1) }
 // Frame returns the caller's frame pointer and its goroutine, 0 on a C thread.
 func Frame() (fp, goroutine uintptr)
 
-// Prefetch starts loading the cache lines of two addresses.
-func Prefetch(a, b uintptr)
+// Prefetch starts loading the cache lines of n bytes at addr, and that of other. n is not 0.
+func Prefetch(addr, n, other uintptr)

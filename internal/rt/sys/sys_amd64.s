@@ -39,9 +39,17 @@ TEXT ·Frame(SB), NOSPLIT|NOFRAME, $0-16
 	MOVQ AX, goroutine+8(FP)
 	RET
 
-TEXT ·Prefetch(SB), NOSPLIT, $0-16
-	MOVQ a+0(FP), AX
-	MOVQ b+8(FP), BX
+TEXT ·Prefetch(SB), NOSPLIT, $0-24
+	MOVQ addr+0(FP), AX
+	MOVQ n+8(FP), BX
+	MOVQ other+16(FP), CX
+	PREFETCHT0 (CX)
+	ADDQ AX, BX
+	ANDQ $-64, AX
+
+line:
 	PREFETCHT0 (AX)
-	PREFETCHT0 (BX)
+	ADDQ $64, AX
+	CMPQ AX, BX
+	JCS  line
 	RET

@@ -10,8 +10,10 @@ const (
 	MapPrivateAnon    = 0x22
 	MapFixed          = 0x10
 	MapNoReserve      = 0x4000
+	MapPopulate       = 0x8000
 	MapFixedNoReplace = 0x100000
 
+	RemapMayMove   = 1
 	RemapFixed     = 2
 	RemapDontUnmap = 4
 

@@ -9,11 +9,11 @@ import (
 )
 
 // Start is where a stack walk begins. The C bridge fills one in too.
+// With a fifth field the compiler would copy it through memory, which stalls.
 type Start struct {
 	FP     uintptr // a frame whose return address is the first entry
 	Lo, Hi uintptr // the stack that holds it, or 0 if unknown
 	G      uintptr
-	Thread uintptr // spreads threads over the allocator's caches
 }
 
 // Here returns the Start whose first entry is the caller's caller. Its
