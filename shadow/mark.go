@@ -51,23 +51,27 @@ func Guard(addr, size, end uintptr, redzone State) {
 //go:nosplit
 func Carve(addr, size, end uintptr, redzone State) {
 	at, granules := Of(addr), (end-addr)/Granule
-	if granules-2 > 6 || size >= 8*Granule {
+	// For most objects one word holds the last states, and all before those are zeros.
+	leading := max(granules, 8) - 8
+	rest := size - leading*Granule
+	if granules < 2 || leading > 64 || rest >= 8*Granule {
 		Unpoison(addr, size)
 		Guard(addr, size, end, redzone)
 		return
 	}
-	// Most objects are small enough for all their states to be built in one word.
-	valid := size &^ 7 & 63
-	states := uint64(redzone) * 0x0101010101010101 << valid
-	if size%Granule != 0 {
-		states = states<<8 | uint64(size%Granule)<<valid
-	}
-	if granules < 4 {
+	states := uint64(redzone)*0x0101010101010101<<sys.AlignUp(rest, Granule) | uint64(rest%Granule)<<(rest&56)
+	switch {
+	case granules < 4:
 		*(*uint16)(unsafe.Add(nil, at)) = uint16(states)
 		*(*uint16)(unsafe.Add(nil, at+granules-2)) = uint16(states >> ((granules - 2) * 8 & 63))
-	} else {
+	case granules <= 8:
 		*(*uint32)(unsafe.Add(nil, at)) = uint32(states)
 		*(*uint32)(unsafe.Add(nil, at+granules-4)) = uint32(states >> ((granules - 4) * 8 & 63))
+	default:
+		for i := uintptr(0); i < leading; i += 8 {
+			*sys.Word(at + i) = 0
+		}
+		*sys.Word(at + leading) = uintptr(states)
 	}
 }
 

@@ -132,8 +132,9 @@ func offset(p Pointer, i int, site Site) Pointer { return unsafe.Add(p, uintptr(
 
 // room settles a short append that fits, the usual kind, without a call.
 func room(data Pointer, length, capacity, n int, site Site) {
-	free[0] = spareIf(n > capacity-length || uintptr(n)*(site>>SizeShift) > 3*Granule ||
-		*(*uint32)(unsafe.Add(nil, (uintptr(data)+uintptr(length)*(site>>SizeShift))>>3+Offset)) != 0, data, length, capacity, n, site)
+	// The sign bits stand for comparisons, which the compiler would turn into a bool the long way.
+	free[0] = spareIf((uintptr(capacity-length-n)|(3*Granule-uintptr(n)*(site>>SizeShift)))>>63|
+		uintptr(*(*uint32)(unsafe.Add(nil, (uintptr(data)+uintptr(length)*(site>>SizeShift))>>3+Offset))) != 0, data, length, capacity, n, site)
 }
 
 func stringByte(s string, i uintptr, site Site) { free[0] = stringByteIfIn(s, i, site) }

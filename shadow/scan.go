@@ -23,9 +23,11 @@ func Clean(addr, size uintptr) bool {
 func cleanShort(addr, size uintptr) bool {
 	last := addr%Granule + size - 1
 	states := *(*uintptr)(unsafe.Add(nil, addr/Granule+Offset))
-	// Shifted so that the last state is the top byte: only it may be set, to a count that covers the last byte.
+	// With the last state at the bottom, only it may be set, to a count that covers the last byte.
+	// Whether it is set is hard to predict, so a mask of the good values decides.
 	rest := states << ((63 - (last | 7)) & 63)
-	return size-1 < 7*Granule && (rest == 0 || rest<<8 == 0 && rest>>56-1-last%Granule < 7-last%Granule)
+	rest = rest<<8 | rest>>56
+	return size-1 < 7*Granule && rest < Granule && (uintptr(0xfe)<<(last%Granule)|1)>>rest&1 != 0
 }
 
 //go:nosplit

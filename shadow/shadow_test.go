@@ -127,3 +127,25 @@ func TestUnpoisonOfAHugeRangeKeepsItsEdges(t *testing.T) {
 		t.Errorf("%d bytes are valid, want %d", shadow.Prefix(start, size+8, 0), size)
 	}
 }
+
+func TestCarveWritesItsOwnStatesAndNoOthers(t *testing.T) {
+	const room, other = 800, shadow.HeapFreed
+	for extent := uintptr(8); extent < room-16; extent += 8 {
+		for size := range extent + 1 {
+			shadow.Poison(base, room, other)
+			shadow.Carve(base+8, size, base+8+extent, shadow.HeapRedzone)
+			if shadow.StateAt(base) != other || shadow.StateAt(base+8+extent) != other {
+				t.Fatalf("carving %d of %d bytes changed a neighbour", size, extent)
+			}
+			for at := uintptr(0); at < extent; at += 8 {
+				want := shadow.HeapRedzone
+				if at < size {
+					want = shadow.State(min(size-at, 8) % 8)
+				}
+				if got := shadow.StateAt(base + 8 + at); got != want {
+					t.Fatalf("carving %d of %d bytes gave the state %#x at %d, want %#x", size, extent, got, at, want)
+				}
+			}
+		}
+	}
+}

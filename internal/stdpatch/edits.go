@@ -25,8 +25,8 @@ func syscallEntry(signature, args string) edit {
 // edits is all that goasan assumes about the text of the standard library.
 var edits = map[string][]edit{
 	"runtime": {
-		replace("malloc.go", "asanRZ = redZoneSize(size)", "asanRZ = goasanRedzone(size, typ)"),
-		replace("malloc.go", "asanunpoison(x, size-asanRZ)", "goasanAllocated(x, size-asanRZ, asanRZ, elemsize, typ)"),
+		replace("malloc.go", "asanRZ = redZoneSize(size)", "if goasanArmed { if asanRZ = goasanSmallRedzone; size > 256 { asanRZ = goasanRedzone(size, typ) } }"),
+		replace("malloc.go", "asanunpoison(x, size-asanRZ)", "if goasanArmed { goasanAllocated(x, size-asanRZ, asanRZ, elemsize, typ) }"),
 		// The compiler calls these directly for small objects of known size.
 		{"malloc_generated.go", regexp.MustCompile(`func mallocgc\w+\d\(size uintptr, typ \*_type, needzero bool\) unsafe\.Pointer \{`),
 			"$0 if goasanArmed { return goasanMallocgc(size, typ, needzero) }", 0},

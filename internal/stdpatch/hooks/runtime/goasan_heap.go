@@ -12,19 +12,14 @@ import (
 // goasanStringByte is the element type of memory allocated for a string.
 type goasanStringByte byte
 
+const goasanSmallRedzone = 16
+
+// goasanRedzone is for the larger objects. It keeps the page and sector alignment that a buffer has natively.
 func goasanRedzone(size uintptr, typ *_type) uintptr {
 	// The runtime relies on the alignment of these two.
-	if !goasanArmed || typ == abi.TypeFor[mPadded]() || typ == abi.TypeFor[gcBgMarkWorkerNodePadded]() {
+	if typ == abi.TypeFor[mPadded]() || typ == abi.TypeFor[gcBgMarkWorkerNodePadded]() {
 		return 0
 	}
-	if size <= 256 {
-		return 16
-	}
-	return goasanLargerRedzone(size, typ)
-}
-
-// goasanLargerRedzone keeps the page and sector alignment that a buffer has natively.
-func goasanLargerRedzone(size uintptr, typ *_type) uintptr {
 	redzone := min(size/16, 2048) &^ 7
 	if size > maxSmallSize || typ != nil && typ.Pointers() {
 		return redzone
@@ -49,9 +44,6 @@ func goasanLargerRedzone(size uintptr, typ *_type) uintptr {
 }
 
 func goasanAllocated(x unsafe.Pointer, size, redzone, elemsize uintptr, typ *_type) {
-	if !goasanArmed {
-		return
-	}
 	end := uintptr(x) + elemsize
 	if redzone == 0 {
 		end = 0
