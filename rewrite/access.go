@@ -46,6 +46,8 @@ func sizeBits(size int64) string {
 
 // site returns the constant that describes an access to the runtime.
 func (w *walker) site(shown ast.Expr, size int64, write bool) string {
+	w.fn.checks++
+	w.mostChecks = max(w.mostChecks, w.fn.checks)
 	start, end := w.fset.Position(shown.Pos()), w.fset.Position(shown.End())
 	width := end.Column - start.Column
 	if end.Line != start.Line || width <= 0 {

@@ -64,6 +64,8 @@ type Result struct {
 	// UnsafeLines are the lines that convert or move an unsafe pointer, or call C.
 	UnsafeLines []Line
 	UsesUnsafe  bool
+	// MostChecks is about how many checks the largest function has got.
+	MostChecks int
 }
 
 // The names under which rewritten files import the runtime.
@@ -84,11 +86,12 @@ var Imports = map[string]string{
 type rewriter struct {
 	*flow.Analysis
 	Options
-	fset      *token.FileSet
-	sites     map[siteKey]Site
-	lines     []Line
-	lineIndex map[Line]int
-	touches   map[*types.Func]touch
+	fset       *token.FileSet
+	sites      map[siteKey]Site
+	lines      []Line
+	lineIndex  map[Line]int
+	touches    map[*types.Func]touch
+	mostChecks int
 }
 
 // Package rewrites in. An error names the position that it could not handle.
@@ -97,9 +100,10 @@ func Package(in *Input, options Options) (*Result, error) {
 		Analysis: flow.Analyze(&in.Package, options.NoProofs), Options: options, fset: in.Fset,
 		sites: map[siteKey]Site{}, lineIndex: map[Line]int{}, touches: map[*types.Func]touch{},
 	}
-	result := &Result{Sources: make([][]byte, len(in.Files)), Facts: r.Facts(), UsesUnsafe: r.UsesUnsafe}
-	if options.LibraryFiles != nil {
-		r.UsesUnsafe, result.UsesUnsafe, result.Facts = false, false, nil
+	r.UsesUnsafe = r.UsesUnsafe && options.LibraryFiles == nil
+	result := &Result{Sources: make([][]byte, len(in.Files)), UsesUnsafe: r.UsesUnsafe}
+	if options.LibraryFiles == nil {
+		result.Facts = r.Facts()
 	}
 	for i, file := range in.Files {
 		if options.LibraryFiles != nil && !slices.Contains(options.LibraryFiles, r.baseName(file)) {
@@ -114,6 +118,7 @@ func Package(in *Input, options Options) (*Result, error) {
 		result.Globals = r.globals()
 	}
 	result.Support, result.Sites, result.UnsafeLines = r.support(result.Globals), r.sortedSites(), r.lines
+	result.MostChecks = r.mostChecks
 	return result, nil
 }
 

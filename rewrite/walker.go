@@ -42,6 +42,7 @@ type function struct {
 	jumps          map[types.Object]jumps
 	labels         map[types.Object]labelNames
 	versionDepth   int
+	checks         int
 }
 
 func (w *walker) declarations(file *ast.File) {

@@ -1,6 +1,7 @@
 package toolexec
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"go/version"
@@ -127,6 +128,11 @@ func (in *invocation) compileRewritten(options rewrite.Options) error {
 	// The checks are generic. Go 1.22 would change the meaning of loop variables.
 	if lang := in.args.value("-lang"); lang != "" && version.Compare(lang, "go1.21") < 0 {
 		in.args.set("-lang", "go1.21")
+	}
+	// The debug information of optimized code takes time that grows as the square of a function's checks.
+	const tooMany = 500
+	if result.MostChecks > tooMany && !slices.Contains(in.args, "-N") {
+		in.args.set("-dwarf", cmp.Or(in.args.value("-dwarf"), "false"))
 	}
 	if err := in.substitute(files); err != nil {
 		return err
