@@ -9,8 +9,8 @@ import (
 
 // Caller says who is allocating or freeing.
 type Caller struct {
-	Stack  trace.ID
-	Thread uintptr
+	Stack trace.ID
+	Cache Cache
 }
 
 // Allocate returns a filled block, or 0 if memory is exhausted. align is 0 or a
@@ -56,8 +56,8 @@ func allocate(size, align uintptr, family Family, by Caller) uintptr {
 	align = max(align, minAlign)
 	redzone := redzoneFor(size, options.Current.Redzone)
 	class := classFor(redzone + align - minAlign + max(size, 1))
-	slot := cacheFor(by.Thread).take(class)
-	for ; slot == 0; slot = cacheFor(by.Thread).take(class) {
+	slot := by.Cache.take(class)
+	for ; slot == 0; slot = by.Cache.take(class) {
 		if !grow(class) {
 			return 0
 		}
@@ -66,7 +66,7 @@ func allocate(size, align uintptr, family Family, by Caller) uintptr {
 	if isHuge := end-slot >= hugeSlot; isHuge && renewPages(slot) {
 		end = min(end, sys.AlignUp(addr+size+largeSlot, minAlign))
 	} else if isHuge || end-slot >= movableSlot && !inheritPages(slot) {
-		cacheFor(by.Thread).hold(slot)
+		by.Cache.hold(slot)
 		return 0
 	}
 	*headerAt(slot) = header{layout: pack(family, addr-slot, size), allocated: by.Stack}
@@ -128,7 +128,7 @@ func Free(addr uintptr, family Family, by Caller) Misuse {
 		offerPages(uintptr(b))
 	}
 	shadow.Poison(addr, max(poisoned, 1), shadow.HeapFreed)
-	cacheFor(by.Thread).hold(uintptr(b))
+	by.Cache.hold(uintptr(b))
 	return NoMisuse
 }
 

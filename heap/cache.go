@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	cacheCount = 32
+	sharedCaches = 32
+	ownedCaches  = 256
 	// A cache trades with the central lists in batches of these sizes.
 	batchSlots = 32
 	batchBytes = 16 << 10
@@ -19,7 +20,7 @@ const (
 	prefetchBytes = 512
 )
 
-// cache keeps threads off the central lock. Threads share one only when there are many.
+// cache keeps threads off the central lock. C's threads share one when there are many.
 type cache struct {
 	lock       sys.Lock
 	freedCount uintptr
@@ -29,17 +30,39 @@ type cache struct {
 	slots      [classCount][batchSlots]uintptr
 }
 
+// Cache selects one of the allocator's caches.
+type Cache uintptr
+
+// SharedCache returns the cache for a thread of this number.
+//
 //go:nosplit
-func cacheFor(thread uintptr) *cache {
-	return (*cache)(unsafe.Add(nil, shadow.AllocatorCaches+thread%cacheCount*sys.MaxPage))
+func SharedCache(thread uintptr) Cache { return Cache(thread % sharedCaches) }
+
+// OwnedCache is SharedCache for one of the Go runtime's threads, outside any call to C.
+// Stopping the world is enough to stop such a thread, so its cache needs no lock.
+//
+//go:nosplit
+func OwnedCache(thread uintptr) Cache {
+	if thread < ownedCaches {
+		return Cache(sharedCaches + thread)
+	}
+	return SharedCache(thread)
+}
+
+//go:nosplit
+func (i Cache) at() *cache {
+	return (*cache)(unsafe.Add(nil, shadow.AllocatorCaches+uintptr(i)*sys.MaxPage))
 }
 
 // take returns a slot of the class, or 0 if its region must grow first.
 //
 //go:nosplit
-func (c *cache) take(class uintptr) (slot uintptr) {
+func (i Cache) take(class uintptr) (slot uintptr) {
 	class %= classCount
-	c.lock.Acquire()
+	c := i.at()
+	if i < sharedCaches {
+		c.lock.Acquire()
+	}
 	if c.counts[class] == 0 {
 		c.refill(class)
 	}
@@ -50,7 +73,9 @@ func (c *cache) take(class uintptr) (slot uintptr) {
 		next := c.slots[class][(n-2)%batchSlots]
 		sys.Prefetch(next, min(slotSize(class), prefetchBytes), shadow.Of(next))
 	}
-	c.lock.Release()
+	if i < sharedCaches {
+		c.lock.Release()
+	}
 	return slot
 }
 
@@ -72,15 +97,20 @@ func (c *cache) refill(class uintptr) {
 // hold delays the reuse of a freed slot.
 //
 //go:nosplit
-func (c *cache) hold(slot uintptr) {
-	c.lock.Acquire()
+func (i Cache) hold(slot uintptr) {
+	c := i.at()
+	if i < sharedCaches {
+		c.lock.Acquire()
+	}
 	c.freed[c.freedCount%freedSlots] = slot
 	c.freedCount++
 	c.freedSize += weight(slot)
 	if c.freedCount == freedSlots || c.freedSize >= min(freedBytes, quota()) {
 		c.flush()
 	}
-	c.lock.Release()
+	if i < sharedCaches {
+		c.lock.Release()
+	}
 }
 
 // flush trades the freed slots for those that have served their time.
@@ -106,13 +136,13 @@ func (c *cache) flush() {
 	c.freedCount, c.freedSize = 0, 0
 }
 
-// LockAll stops every allocation and free, for fork and for the leak scan.
+// LockAll stops every allocation and free from C, for fork and for the leak scan.
 //
 //go:nosplit
 func LockAll() {
 	trace.DepotLock().Acquire()
-	for i := range uintptr(cacheCount) {
-		cacheFor(i).lock.Acquire()
+	for i := range Cache(sharedCaches) {
+		i.at().lock.Acquire()
 	}
 	central.Acquire()
 }
@@ -122,8 +152,8 @@ func LockAll() {
 //go:nosplit
 func UnlockAll() {
 	central.Release()
-	for i := range uintptr(cacheCount) {
-		cacheFor(i).lock.Release()
+	for i := range Cache(sharedCaches) {
+		i.at().lock.Release()
 	}
 	trace.DepotLock().Release()
 }

@@ -116,7 +116,10 @@ func TestThreadsFreeEachOthersBlocks(t *testing.T) {
 	var wg sync.WaitGroup
 	for thread := range uintptr(8) {
 		wg.Go(func() {
-			r, by := rand.New(rand.NewPCG(uint64(thread), 0)), heap.Caller{Thread: thread % 3}
+			r, by := rand.New(rand.NewPCG(uint64(thread), 0)), heap.Caller{Cache: heap.SharedCache(thread % 3)}
+			if thread >= 6 {
+				by.Cache = heap.OwnedCache(thread)
+			}
 			for range 100000 {
 				addr := heap.Allocate(8+uintptr(r.IntN(900)), 0, heap.Malloc, by)
 				*sys.Word(addr) = addr

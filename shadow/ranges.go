@@ -124,15 +124,30 @@ func Intact[S any](s S, site Site) bool { return intact(*(*header)(Pointer(&s)),
 // IntactAt is Intact for what p points to, with the size in the site.
 func IntactAt(p Pointer, site Site) bool { return intact(header{p, 1}, site) }
 
-func whole(h header, site Site)                  { free[0] = Range(h.data, h.len, site) }
-func first(h header, n int, site Site)           { free[0] = Range(h.data, min(h.len, n), site) }
+func whole(h header, site Site)                  { free[0] = span(h.data, h.len, site) }
+func first(h header, n int, site Site)           { free[0] = span(h.data, min(h.len, n), site) }
 func hiddenRune(h header, i int, site Site)      { free[0] = runeAt(h, i, site) }
 func hiddenUntil(h header, c byte, site Site)    { free[0] = until(h, c, site) }
 func offset(p Pointer, i int, site Site) Pointer { return unsafe.Add(p, uintptr(i)*(site>>SizeShift)) }
 
+// span settles a short range well inside a buffer without a call. The sign bits stand for
+// comparisons, which the compiler would turn into a bool the long way. An empty
+// range may have any address, so it looks at the shadow of address 0.
+func span(p Pointer, n int, site Site) (_ Done) {
+	free[0] = rangeIf((7*Granule-uintptr(n)*(site>>SizeShift))>>63|
+		*(*uintptr)(unsafe.Add(nil, uintptr(p)&uintptr(-n>>63)>>3+Offset)) != 0, p, n, site)
+	return
+}
+
+func rangeIf(suspect bool, p Pointer, n int, site Site) (_ Done) {
+	if suspect {
+		free[0] = Range(p, n, site)
+	}
+	return
+}
+
 // room settles a short append that fits, the usual kind, without a call.
 func room(data Pointer, length, capacity, n int, site Site) {
-	// The sign bits stand for comparisons, which the compiler would turn into a bool the long way.
 	free[0] = spareIf((uintptr(capacity-length-n)|(3*Granule-uintptr(n)*(site>>SizeShift)))>>63|
 		uintptr(*(*uint32)(unsafe.Add(nil, (uintptr(data)+uintptr(length)*(site>>SizeShift))>>3+Offset))) != 0, data, length, capacity, n, site)
 }
@@ -161,13 +176,13 @@ func number(s []byte, site Site) (_ Done) {
 
 func exactly(h header, n int, site Site) {
 	if h.len == n {
-		free[0] = Range(h.data, n, site)
+		free[0] = span(h.data, n, site)
 	}
 }
 
 func atMost(h header, n int, site Site) {
 	if h.len <= n {
-		free[0] = Range(h.data, h.len, site)
+		free[0] = span(h.data, h.len, site)
 	}
 }
 

@@ -122,7 +122,7 @@ func serve(r *request, g uintptr) {
 
 //go:nosplit
 func (r *request) serveHeap() {
-	a, by := &r.args, heap.Caller{Stack: r.start.Capture(), Thread: r.thread}
+	a, by := &r.args, heap.Caller{Stack: r.start.Capture(), Cache: heap.SharedCache(r.thread)}
 	switch r.op {
 	case opAllocate:
 		r.result = heap.Allocate(a[0], a[1], heap.Family(a[2]), by)

@@ -15,7 +15,7 @@ import (
 
 //go:nosplit
 func caller(start trace.Start) heap.Caller {
-	return heap.Caller{Stack: start.Capture(), Thread: host.Go.Thread()}
+	return heap.Caller{Stack: start.Capture(), Cache: heap.OwnedCache(host.Go.Thread())}
 }
 
 // Malloc is malloc.

@@ -32,21 +32,24 @@ func Here() Start {
 //go:nosplit
 func (s *Start) walk(limit, out uintptr) (hash, n uintptr) {
 	fp, hi := s.FP, s.Hi
-	resumed := false
-	for n < limit {
-		pc, next := *sys.Word(fp + 8), *sys.Word(fp)
-		hash = (hash<<23 | hash>>41 ^ pc) * 0x9e3779b97f4a7c15
-		if out != 0 {
-			*sys.Word(out + n*8) = pc
-		}
-		n++
-		if next <= fp || next >= hi-15 || hi == 0 || next%8 != 0 {
-			if next, hi = s.crossStacks(fp, next, resumed); next == 0 {
+	// The inner loop makes no call, so that it keeps all in registers.
+	for resumed := false; fp != 0 && n < limit; resumed = true {
+		next, end := uintptr(0), max(hi, 15)-15
+		for {
+			pc := *sys.Word(fp + 8)
+			hash = (hash<<23 | hash>>41 ^ pc) * 0x9e3779b97f4a7c15
+			if out != 0 {
+				*sys.Word(out + n*8) = pc
+			}
+			if n, next = n+1, *sys.Word(fp); n == limit || next <= fp || next >= end || next%8 != 0 {
 				break
 			}
-			resumed = true
+			fp = next
 		}
-		fp = next
+		if n == limit || next == 0 && shadow.InGoHeap(fp) {
+			break
+		}
+		fp, hi = s.crossStacks(fp, next, resumed)
 	}
 	return hash, n
 }
@@ -58,7 +61,7 @@ func (s *Start) walk(limit, out uintptr) (hash, n uintptr) {
 //go:nosplit
 //go:noinline
 func (s *Start) crossStacks(fp, next uintptr, resumed bool) (frame, hi uintptr) {
-	if s.G == 0 || host.Go.Stacks == nil || next == 0 && shadow.InGoHeap(fp) {
+	if s.G == 0 || host.Go.Stacks == nil {
 		return 0, 0
 	}
 	stacks := host.Go.Stacks(s.G)

@@ -11,3 +11,6 @@ func goasanRedirect(c *sigctxt, target, returnAddress uintptr) {
 	*(*uintptr)(add(nil, uintptr(regs.rsp))) = returnAddress
 	regs.rip = uint64(target)
 }
+
+// goasanFrameAt returns the frame pointer of a function that is calling another, given its stack pointer.
+func goasanFrameAt(sp uintptr) uintptr { return *(*uintptr)(add(nil, sp-16)) }

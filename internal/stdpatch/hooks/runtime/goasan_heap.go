@@ -43,6 +43,7 @@ func goasanRedzone(size uintptr, typ *_type) uintptr {
 	return padded - size
 }
 
+//go:noinline
 func goasanAllocated(x unsafe.Pointer, size, redzone, elemsize uintptr, typ *_type) {
 	end := uintptr(x) + elemsize
 	if redzone == 0 {
@@ -51,11 +52,15 @@ func goasanAllocated(x unsafe.Pointer, size, redzone, elemsize uintptr, typ *_ty
 		end -= gc.MallocHeaderSize
 	}
 	// Record the two innermost callers outside the runtime, whose assembly ends its text.
-	callers, shift, hi := uintptr(0), 0, getg().stack.hi
-	for fp := getfp(); shift < 64; {
-		if pc := *(*uintptr)(unsafe.Add(nil, fp+8)); pc > abi.FuncPCABI0(goexit)+16 && pc < firstmoduledata.etext {
-			callers |= (pc - firstmoduledata.text) << (shift & 63)
-			shift += 32
+	callers, hi := uintptr(0), getg().stack.hi
+	text, first := firstmoduledata.text, abi.FuncPCABI0(goexit)+16
+	for fp, length := goasanFrameAt(sys.GetCallerSP()), firstmoduledata.etext-first; ; {
+		if pc := *(*uintptr)(unsafe.Add(nil, fp+8)); pc-first < length {
+			if callers != 0 {
+				callers |= (pc - text) << 32
+				break
+			}
+			callers = pc - text
 		}
 		next := *(*uintptr)(unsafe.Add(nil, fp))
 		if next <= fp || next >= hi {
