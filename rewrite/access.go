@@ -186,6 +186,20 @@ func (a *access) granules() int64 {
 	return (a.size + 14) / 8
 }
 
+// fieldGranules is granules for a check from the pointer that the access is a fixed way from, or 0 if there is none.
+func (w *walker) fieldGranules(a *access) int64 {
+	// A nil pointer must stay in memory whose shadow is all zeros.
+	const farthest = 4096
+	p := a.place
+	if a.granules() == 0 || p.Base == nil || !p.Fixed || p.Offset == 0 || p.Offset >= farthest || !flow.Is[*types.Pointer](w.TypeOf(p.Base)) {
+		return 0
+	}
+	if flow.HasPointers(p.Container) {
+		return (p.Offset%8 + a.size + 7) / 8
+	}
+	return (p.Offset%8 + a.size + 14) / 8
+}
+
 // accessStatements returns the checks of the memory at address, each as an expression that can stand alone.
 func (w *walker) accessStatements(a *access, address string) (checks []string) {
 	site, pointer := w.accessSite(a), shadowName+".Pointer("+address+")"
@@ -198,12 +212,16 @@ func (w *walker) accessStatements(a *access, address string) (checks []string) {
 	if !a.needsShadow {
 		return checks
 	}
+	// Outside a costless statement, the forms with a level more cost a small function less.
+	lean := w.CheapChecks && w.fn.small && (w.FreeVar == "" || !w.eval.hasPrelude)
+	if n := w.fieldGranules(a); 1 <= n && n <= 2 && !lean {
+		return append(checks, shadowName+".Field"+itoa(n)+"("+shadowName+".Pointer("+w.plain(a.place.Base)+"), "+itoa(a.place.Offset)+", "+site+")")
+	}
 	function := "Check"
 	if n := a.granules(); 1 <= n && n <= 3 {
 		function += itoa(n)
 	}
-	// Outside a costless statement, the forms with a level more cost a small function less.
-	if w.CheapChecks && w.fn.small && (w.FreeVar == "" || !w.eval.hasPrelude) {
+	if lean {
 		function = map[string]string{"Check1": "Lean1", "Check2": "Lean2", "Check3": "Check", "Check": "Check"}[function]
 	}
 	return append(checks, shadowName+"."+function+"("+pointer+", "+site+")")

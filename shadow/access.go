@@ -80,6 +80,25 @@ func slowIf(suspect bool, p Pointer, site Site) (_ Done) {
 	return
 }
 
+// The fields of one struct share the shift of its address. Granules count from
+// the one in which p+offset would lie if p were aligned.
+
+// Field1 is Check1 at a constant offset from p.
+func Field1(p Pointer, offset uintptr, site Site) (_ Done) {
+	if *(*uint8)(unsafe.Add(nil, uintptr(p)>>3+offset>>3+Offset)) != 0 {
+		free[0] = slow(unsafe.Add(p, offset), site)
+	}
+	return
+}
+
+// Field2 is Check2 at a constant offset from p.
+func Field2(p Pointer, offset uintptr, site Site) (_ Done) {
+	if *(*uint16)(unsafe.Add(nil, uintptr(p)>>3+offset>>3+Offset)) != 0 {
+		free[0] = slow(unsafe.Add(p, offset), site)
+	}
+	return
+}
+
 // At1 is Check1 inside an expression.
 func At1[T any](p *T, site Site) *T {
 	if *(*uint8)(unsafe.Add(nil, uintptr(Pointer(p))>>3+Offset)) != 0 {

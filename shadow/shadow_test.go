@@ -65,6 +65,8 @@ func TestEveryCheckIsExact(t *testing.T) {
 		{"Check2", 9, func(p unsafe.Pointer, s shadow.Site) { shadow.Check2(p, s) }},
 		{"Check3", 17, func(p unsafe.Pointer, s shadow.Site) { shadow.Check3(p, s) }},
 		{"Check", 100, func(p unsafe.Pointer, s shadow.Site) { shadow.Check(p, s) }},
+		{"Field1", 1, func(p unsafe.Pointer, s shadow.Site) { shadow.Field1(unsafe.Add(p, -40), 40, s) }},
+		{"Field2", 4, func(p unsafe.Pointer, s shadow.Site) { shadow.Field2(unsafe.Add(p, -12), 12, s) }},
 		{"At2", 9, func(p unsafe.Pointer, s shadow.Site) { shadow.At2((*byte)(p), s) }},
 		{"Number", 8, func(p unsafe.Pointer, s shadow.Site) { shadow.Number(bytes(p, s), s) }},
 		{"Whole", 100, func(p unsafe.Pointer, s shadow.Site) { shadow.Whole(bytes(p, s), oneByte) }},
