@@ -38,6 +38,9 @@ const (
 var (
 	checkCall    = regexp.MustCompile(`^\tcall\t__asan_(load|store)(\d+|N)_noabort\n`)
 	sizeArgument = regexp.MustCompile(`^\tmovl\t\$(\d+), %esi\n`)
+	// runsOn matches debug information, and instructions that have operands and are no jumps.
+	// But for a call, none of those uses rsi without naming it.
+	runsOn = regexp.MustCompile(`^(\t\.loc |\t\.cfi_|\.L[A-Z]+\d+:|\t[a-ik-z]\w*\t\S)`)
 )
 
 // inlineChecks replaces gcc's calls of the functions in checks.h. A call that it
@@ -47,20 +50,22 @@ func inlineChecks(assembly []byte) []byte {
 		return assembly
 	}
 	out := make([]byte, 0, len(assembly)*2)
-	argument, count := 0, 0 // argument is what rsi is known to hold, or 0
+	var argument constant
+	count := 0
 	for line := range bytes.Lines(assembly) {
 		call := checkCall.FindSubmatch(line)
 		if call == nil {
-			out, argument = append(out, line...), argumentAfter(line, argument)
+			argument, out = argument.after(line, len(out)), append(out, line...)
 			continue
 		}
 		// The calls that name a size are for aligned accesses.
 		size, _ := strconv.Atoi(string(call[2]))
 		granules := (size + 7) / 8
-		if size == 0 {
-			size, granules = argument, (argument+14)/8
+		if size == 0 && argument.value != 0 && argument.value <= longestUnaligned {
+			size, granules = argument.value, (argument.value+14)/8
+			out[argument.setAt] = '#' // only the call would have read it
 		}
-		if argument = 0; size == 0 || granules > 8 {
+		if argument = (constant{}); size == 0 {
 			out = append(out, line...)
 			continue
 		}
@@ -78,17 +83,19 @@ func inlineChecks(assembly []byte) []byte {
 	return out
 }
 
-// argumentAfter returns the constant in rsi after a line, given the one before it.
-func argumentAfter(line []byte, before int) int {
-	if constant := sizeArgument.FindSubmatch(line); constant != nil {
-		size, _ := strconv.Atoi(string(constant[1]))
-		return size
-	}
-	if before == 0 || bytes.Contains(line, []byte("si")) || !leavesOthersAlone.Match(line) {
-		return 0
-	}
-	return before
-}
+// longestUnaligned is the most bytes whose states one load is sure to cover.
+const longestUnaligned = 57
 
-// leavesOthersAlone matches debug information, and instructions that change only the registers they name.
-var leavesOthersAlone = regexp.MustCompile(`^(\t\.loc |\t\.cfi_|\.L[A-Z]+\d+:|\t(v?mov\w+|lea|add|sub|and|x?or|not|neg|s[ah][lr]x?|ro[lr]x?|imul|bswap|cmov\w+)[bwlq]?\t)`)
+// constant is what rsi holds and nothing has read yet, or 0, and where the line that set it starts.
+type constant struct{ value, setAt int }
+
+func (c constant) after(line []byte, lineStart int) constant {
+	if set := sizeArgument.FindSubmatch(line); set != nil {
+		value, _ := strconv.Atoi(string(set[1]))
+		return constant{value, lineStart}
+	}
+	if c.value == 0 || bytes.Contains(line, []byte("si")) || bytes.Contains(line, []byte("call")) || !runsOn.Match(line) {
+		return constant{}
+	}
+	return c
+}

@@ -56,7 +56,7 @@ func TestChecksAreExactAndKeepRegisters(t *testing.T) {
 
 func TestSizeIsTrustedOnlyWhileItsRegisterIsUntouched(t *testing.T) {
 	for between, inlined := range map[string]bool{
-		"": true, "\tleaq\t8(%rax), %rdi\n.LVL3:\n\t.loc 1 2 3\n": true,
+		"": true, "\tleaq\t8(%rax), %rdi\n.LVL3:\n\t.loc 1 2 3\n": true, "\tsetb\t%cl\n": true, "\tjne\t.L4\n": false, "#APP\n\tcpuid\n": false,
 		".L7:\n": false, "\taddl\t$1, %esi\n": false, "\tmovq\t%rax, %rsi\n": false, "\trep movsq\n": false, "\tmovsq\n": false, "\tcall\tother\n": false,
 	} {
 		output := inlineChecks([]byte("\tmovl\t$8, %esi\n" + between + "\tcall\t__asan_loadN_noabort\n"))
