@@ -96,7 +96,7 @@ func grow(class uintptr) bool {
 	from, n := regionOf(class)+r.committed, end-r.committed
 	flags := uintptr(sys.MapFixed)
 	// A busy class of small slots will touch every page, and one call is cheaper than the faults.
-	if size <= 4096 && r.committed > 4*sys.MaxPage {
+	if size <= 8192 && r.committed > 4*sys.MaxPage {
 		flags |= sys.MapPopulate
 	}
 	ok := n == 0 || end <= regionSize && r.carved/size < maxSlots && sys.MapAnon(from, n, sys.ProtReadWrite, flags) == 0
