@@ -34,8 +34,8 @@ func (s *Start) walk(limit, out uintptr) (hash, n uintptr) {
 	fp, hi := s.FP, s.Hi
 	// The inner loop makes no call, so that it keeps all in registers.
 	for resumed := false; fp != 0 && n < limit; resumed = true {
-		next, end := uintptr(0), max(hi, 15)-15
-		for {
+		var next uintptr
+		for end := max(hi, 15) - 15; ; fp = next {
 			pc := *sys.Word(fp + 8)
 			hash = (hash<<23 | hash>>41 ^ pc) * 0x9e3779b97f4a7c15
 			if out != 0 {
@@ -44,7 +44,6 @@ func (s *Start) walk(limit, out uintptr) (hash, n uintptr) {
 			if n, next = n+1, *sys.Word(fp); n == limit || next <= fp || next >= end || next%8 != 0 {
 				break
 			}
-			fp = next
 		}
 		if n == limit || next == 0 && shadow.InGoHeap(fp) {
 			break
