@@ -9,14 +9,18 @@
 #error This compiler keeps its own checks.
 #endif
 
-/* no_reorder puts a definition before its callers, which -fipa-ra needs. */
+/* Compiled as C++, a file calls the bridge's functions of these names. */
+#ifndef __cplusplus
+
+/* no_reorder puts a definition before its callers, which -fipa-ra needs.
+ * Naming the frame makes gcc set one up, without which stacks would skip the caller. */
 #define __GOASAN_CHECK(name, parameters, size, write)                                                       \
 	__attribute__((__used__, __no_reorder__, __visibility__("hidden"), __no_sanitize_address__,             \
 	               __no_instrument_function__, __no_profile_instrument_function__))                         \
 	void __builtin___asan_##name##_noabort parameters {                                                     \
 		long __how = size * 2 + write;                                                                      \
 		__asm__ __volatile__(".local __asan_" #name "_noabort\n\tcall goasan_suspect\n\t.byte 0xe9, 0, 0, 0, 0" \
-		                     : "+S"(__how) : "D"(__address) : "cc");                                        \
+		                     : "+S"(__how) : "D"(__address), "m"(*(char *)__builtin_frame_address(0)) : "cc"); \
 	}
 #define __GOASAN_CHECKS(suffix, parameters, size)         \
 	__GOASAN_CHECK(load##suffix, parameters, size, 0)     \
@@ -28,3 +32,5 @@ __GOASAN_CHECKS(4, (void *__address), 4)
 __GOASAN_CHECKS(8, (void *__address), 8)
 __GOASAN_CHECKS(16, (void *__address), 16)
 __GOASAN_CHECKS(N, (void *__address, long __size), __size)
+
+#endif

@@ -54,6 +54,20 @@ func TestChecksAreExactAndKeepRegisters(t *testing.T) {
 	}
 }
 
+func TestHeaderSuitsAnyDialect(t *testing.T) {
+	t.Parallel()
+	source := filepath.Join(t.TempDir(), "load.c")
+	if err := os.WriteFile(source, []byte("int get(int *);\nint get(int *p) { return *p; }\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, flags := range []string{
+		"-std=c89 -pedantic-errors -Werror=missing-prototypes -Werror=declaration-after-statement", "-x c++",
+		"-DN=3 -Dload=1 -Dsize=2 -Dwrite=3 -Dused=4", "-finstrument-functions -fstack-protector-all",
+	} {
+		run(t, slices.Concat([]string{*gcc, "-O2", "-c", "-o", source + ".o"}, strings.Fields(flags), instrumentation, throughCalls("checks.h"), []string{source})...)
+	}
+}
+
 func TestSizeIsTrustedOnlyWhileItsRegisterIsUntouched(t *testing.T) {
 	for between, inlined := range map[string]bool{
 		"": true, "\tleaq\t8(%rax), %rdi\n.LVL3:\n\t.loc 1 2 3\n": true, "\tsetb\t%cl\n": true, "\tjne\t.L4\n": false, "#APP\n\tcpuid\n": false,

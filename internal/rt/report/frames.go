@@ -49,7 +49,7 @@ func (f frame) isInternal() bool {
 		return true
 	}
 	for _, prefix := range [...]string{
-		"runtime.goasan", "syscall.goasan", "goasan_", "__asan_", "_cgo_", "_cgoexp_", "crosscall",
+		"runtime.goasan", "syscall.goasan", "goasan_", "__asan_", "__builtin___asan_", "_cgo_", "_cgoexp_", "crosscall",
 		"runtime.cgocall", "runtime.asmcgocall", "runtime.goexit",
 	} {
 		if text.HasPrefix(f.function, prefix) {

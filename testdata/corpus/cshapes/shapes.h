@@ -8,6 +8,9 @@ int cxx_vector_overflow(int bug);
 int cxx_throw_through_frames(void);
 int cxx_out_of_memory(void);
 
+int c_unaligned_load(int bug);
+int c_vector_load(int bug);
+int c_struct_copy(int bug);
 void c_printf_freed(int bug);
 int c_use_after_munmap(int bug);
 int c_fork_and_allocate(void);
