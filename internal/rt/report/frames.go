@@ -85,7 +85,7 @@ func (f frame) isUsers() bool {
 	if f.file == "" || f.isInternal() {
 		return false
 	}
-	for _, headers := range [...]string{"/usr/include/", "/include/c++/", "/lib/gcc/", "/lib/clang/"} {
+	for _, headers := range [...]string{"/usr/include/", "/include/c++/", "/lib/gcc/", "/lib/gcc-cross/", "/lib/clang/"} {
 		if !f.isGo && text.Contains(f.file, headers) {
 			return false
 		}
