@@ -63,11 +63,15 @@ func allocate(size, align uintptr, family Family, by Caller) uintptr {
 		}
 	}
 	addr, end := sys.AlignUp(slot+redzone, align), slot+slotSize(class)
-	if isHuge := end-slot >= hugeSlot; isHuge && renewPages(slot) {
+	switch {
+	case end-slot >= hugeSlot:
+		if !renewPages(slot) {
+			by.Cache.hold(slot)
+			return 0
+		}
 		end = min(end, sys.AlignUp(addr+size+largeSlot, minAlign))
-	} else if isHuge || end-slot >= movableSlot && !inheritPages(slot) {
-		by.Cache.hold(slot)
-		return 0
+	case end-slot >= movableSlot && !inheritPages(slot):
+		return 0 // the slot is given up, since its next user would expect memory
 	}
 	*headerAt(slot) = header{layout: pack(family, addr-slot, size), allocated: by.Stack}
 	shadow.Poison(slot, addr-slot, shadow.HeapRedzone)
