@@ -100,7 +100,7 @@ func (w *walker) rangeExpression(s *ast.RangeStmt) {
 	t := w.TypeOf(s.X)
 	overArray := flow.Is[*types.Array](t) || flow.Is[*types.Pointer](t)
 	switch {
-	case !overArray || s.Value != nil && !isBlank(s.Value):
+	case !overArray || s.Value != nil && !flow.IsBlank(s.Value):
 		w.load(s.X)
 	case w.isPure(s.X):
 		// Only the length is used, so the expression is not evaluated; a check would change that.
@@ -113,7 +113,7 @@ func (w *walker) rangeExpression(s *ast.RangeStmt) {
 
 func (w *walker) readsElements(s *ast.RangeStmt) bool {
 	t := w.TypeOf(s.X)
-	hasValue := s.Value != nil && !isBlank(s.Value)
+	hasValue := s.Value != nil && !flow.IsBlank(s.Value)
 	if !flow.IsString(t) && (!hasValue || !flow.Is[*types.Slice](t) && !flow.Is[*types.Pointer](t)) || !w.needsCheck(s.X, s.X, false) {
 		return false
 	}
@@ -126,7 +126,7 @@ func (w *walker) readsElements(s *ast.RangeStmt) bool {
 
 func (w *walker) hasPlainKey(s *ast.RangeStmt) bool {
 	_, named := s.Key.(*ast.Ident)
-	return s.Key == nil || isBlank(s.Key) || named && flow.IsBasic(w.TypeOf(s.Key), types.Int)
+	return s.Key == nil || flow.IsBlank(s.Key) || named && flow.IsBasic(w.TypeOf(s.Key), types.Int)
 }
 
 func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude string) {
@@ -146,7 +146,7 @@ func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude str
 		reads.index, reads.counted = w.fresh("Index"), true
 		return reads, prelude + reads.index + " := -1; "
 	}
-	if s.Key != nil && !isBlank(s.Key) {
+	if s.Key != nil && !flow.IsBlank(s.Key) {
 		w.evaluateInPlace(func() { reads.index = w.plain(s.Key) })
 		return reads, prelude
 	}

@@ -111,7 +111,7 @@ func (w *walker) simple(s ast.Stmt, pos token.Pos) (prelude string, declares boo
 
 func (w *walker) assigned(targets ...ast.Expr) {
 	for _, target := range targets {
-		if target == nil || isBlank(target) {
+		if target == nil || flow.IsBlank(target) {
 			continue
 		}
 		v := w.PlaceOf(target).Var
@@ -124,11 +124,6 @@ func (w *walker) assigned(targets ...ast.Expr) {
 	}
 }
 
-func isBlank(e ast.Expr) bool {
-	name, ok := ast.Unparen(e).(*ast.Ident)
-	return ok && name.Name == "_"
-}
-
 func (w *walker) assignment(s *ast.AssignStmt) {
 	if s.Tok == token.ADD_ASSIGN && flow.IsString(w.TypeOf(s.Lhs[0])) {
 		w.appendToString(s.Lhs[0], s.Rhs[0])
@@ -137,7 +132,7 @@ func (w *walker) assignment(s *ast.AssignStmt) {
 	values := func() {
 		for i, value := range s.Rhs {
 			// _ = *p on an array only asks for a nil check.
-			if len(s.Lhs) == len(s.Rhs) && isBlank(s.Lhs[i]) && flow.Is[*types.Array](w.TypeOf(value)) {
+			if len(s.Lhs) == len(s.Rhs) && flow.IsBlank(s.Lhs[i]) && flow.Is[*types.Array](w.TypeOf(value)) {
 				w.address(value)
 			} else if !w.paddedAllocation(value) {
 				w.load(value)
@@ -153,7 +148,7 @@ func (w *walker) assignment(s *ast.AssignStmt) {
 	observable := false
 	for _, target := range s.Lhs {
 		w.store(target, observable)
-		observable = observable || !isBlank(target) && (w.fn.hasDefer || !w.inRegisters(target))
+		observable = observable || !flow.IsBlank(target) && (w.fn.hasDefer || !w.inRegisters(target))
 	}
 	if !readsFirst {
 		values()

@@ -29,7 +29,7 @@ type walkKey struct {
 // NeedsRedzone reports whether unsafe code may overrun the local v unseen.
 func (a *Analysis) NeedsRedzone(v *types.Var) bool {
 	info := a.vars[v]
-	if info == nil || info.redeclared || slices.ContainsFunc(info.addresses, isReturned) {
+	if info == nil || info.redeclared || slices.ContainsFunc(info.addresses, a.isReturned) {
 		return false
 	}
 	size, _ := a.SizeOf(v.Type())
@@ -38,13 +38,17 @@ func (a *Analysis) NeedsRedzone(v *types.Var) bool {
 
 // AllocationNeedsRedzone is NeedsRedzone for the fresh memory that v is defined to refer to.
 func (a *Analysis) AllocationNeedsRedzone(v *types.Var) bool {
-	return a.Definition(v) != nil && !slices.ContainsFunc(a.vars[v].uses, isReturned) && a.overrunsThrough(v)
+	return a.Definition(v) != nil && !slices.ContainsFunc(a.vars[v].uses, a.isReturned) && a.overrunsThrough(v)
 }
 
 // What is returned is on the heap, or else in the caller's frame thanks to inlining,
 // which padding would prevent.
-func isReturned(c inspector.Cursor) bool {
+func (a *Analysis) isReturned(c inspector.Cursor) bool {
 	kind, _ := c.ParentEdge()
+	if parent, ok := c.Parent().Node().(ast.Expr); ok {
+		_, converts := a.Conversion(parent)
+		return (converts || kind == edge.ParenExpr_X) && IsAddress(a.TypeOf(parent)) && a.isReturned(c.Parent())
+	}
 	return kind == edge.ReturnStmt_Results
 }
 
@@ -200,6 +204,8 @@ func (a *Analysis) followInto(fn *types.Func, index int, state carrier) bool {
 func (a *Analysis) followStore(lhs ast.Expr, state carrier) bool {
 	v := a.Var(lhs)
 	switch {
+	case IsBlank(lhs):
+		return false
 	case v == nil || IsGlobal(v):
 		return state.unsafe && v == nil
 	case IsCgoName(v.Name()):

@@ -268,3 +268,9 @@ func Path(s *types.Selection) (hops []Hop) {
 	}
 	return hops
 }
+
+// IsBlank reports whether e is the blank identifier.
+func IsBlank(e ast.Expr) bool {
+	name, ok := ast.Unparen(e).(*ast.Ident)
+	return ok && name.Name == "_"
+}
