@@ -1,6 +1,6 @@
 /* Included ahead of each C file, which gcc is told to check through calls.
- * Defining the callees here shows gcc's -fipa-ra that a check changes only rsi
- * and the flags, so the program's values stay in their registers.
+ * Defining the callees here shows gcc's -fipa-ra that a check changes only its
+ * arguments and the flags, so the program's values stay in their registers.
  * Most calls are then replaced by a few instructions; see inline.go. */
 #pragma GCC system_header
 #line 6 "goasan_checks.h"
@@ -18,9 +18,8 @@
 	__attribute__((__used__, __no_reorder__, __visibility__("hidden"), __no_sanitize_address__,             \
 	               __no_instrument_function__, __no_profile_instrument_function__))                         \
 	void __builtin___asan_##name##_noabort parameters {                                                     \
-		long __how = size * 2 + write;                                                                      \
-		__asm__ __volatile__(".local __asan_" #name "_noabort\n\tcall goasan_suspect\n\t.byte 0xe9, 0, 0, 0, 0" \
-		                     : "+S"(__how) : "D"(__address), "m"(*(char *)__builtin_frame_address(0)) : "cc"); \
+		__asm__ __volatile__(".local __asan_" #name "_noabort\n\tpush %1\n\tcall goasan_suspect\n\t.byte 0xe9, 0, 0, 0, 0" \
+		                     : "+D"(__address) : "Se"(size * 2L + write), "m"(*(char *)__builtin_frame_address(0)) : "cc"); \
 	}
 #define __GOASAN_CHECKS(suffix, parameters, size)         \
 	__GOASAN_CHECK(load##suffix, parameters, size, 0)     \

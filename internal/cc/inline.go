@@ -8,40 +8,48 @@ import (
 )
 
 // gcc's own inline check of a small or unaligned access takes 8 to 20 instructions.
-// This one takes four, and leaves any state but zero to code that lies apart.
+// This one takes three, and leaves any state but zero to code that lies apart.
 const (
-	testStates = `	movq	%%rdi, %%rsi
-	shrq	$3, %%rsi
-	cmp%c	$0, 0x7fff8000(%%rsi)
+	// A function that makes calls keeps nothing in the red zone.
+	saveAddress    = "\tmovq\t%rdi, -8(%rsp)\n"
+	restoreAddress = "\tmovq\t-8(%rsp), %rdi\n"
+	// Nearly all sizes that are not in sight are those of a word.
+	testSize = `	cmpq	$9, %%rsi
+	ja	.Lgoasan_rare%d
+`
+	testStates = `	shrq	$3, %%rdi
+	cmp%c	$0, 0x7fff8000(%%rdi)
 	jne	.Lgoasan_rare%[2]d
 .Lgoasan_checked%[2]d:
 	.subsection	1
 .Lgoasan_rare%[2]d:
-`
+%[3]s`
 	// With n valid bytes in a granule, an access fits if it stays there when moved up by 8-n.
-	testPartialGranule = `	movsbq	0x7fff8000(%%rsi), %%rsi
-	negq	%%rsi
-	leaq	7+%d(%%rdi,%%rsi), %%rsi
-	xorq	%%rdi, %%rsi
-	cmpq	$8, %%rsi
+	testPartialGranule = `	pushq	%%rdi
+	shrq	$3, %%rdi
+	movsbq	0x7fff8000(%%rdi), %%rdi
+	negq	%%rdi
+	addq	(%%rsp), %%rdi
+	addq	$7+%d, %%rdi
+	xorq	(%%rsp), %%rdi
+	cmpq	$8, %%rdi
+	popq	%%rdi
 	jb	.Lgoasan_checked%d
 `
+	pushConstant = "\tpushq\t$%d*2+%d\n"
+	pushVariable = "\tleaq\t%d(%%rsi,%%rsi), %%rsi\n\tpushq\t%%rsi\n"
 	// goasan_suspect learns the place of the access from the five-byte jump.
-	callSuspect = `	movl	$%d, %%esi
-	call	goasan_suspect
+	callSuspect = `	call	goasan_suspect
 	.byte	0xe9
 	.long	.Lgoasan_checked%d - . - 4
 	.subsection	0
 `
 )
 
-var (
-	checkCall    = regexp.MustCompile(`^\tcall\t__asan_(load|store)(\d+|N)_noabort\n`)
-	sizeArgument = regexp.MustCompile(`^\tmovl\t\$(\d+), %esi\n`)
-	// runsOn matches debug information, and instructions that have operands and are no jumps.
-	// But for a call, none of those uses rsi without naming it.
-	runsOn = regexp.MustCompile(`^(\t\.loc |\t\.cfi_|\.L[A-Z]+\d+:|\t[a-ik-z]\w*\t\S)`)
-)
+var checkCall = regexp.MustCompile(`^\tcall\t__asan_(load|store)(\d+|N)_noabort\n`)
+
+// longestUnaligned is the most bytes whose states one load is sure to cover.
+const longestUnaligned = 57
 
 // inlineChecks replaces gcc's calls of the functions in checks.h. A call that it
 // leaves is slower but as exact.
@@ -50,52 +58,51 @@ func inlineChecks(assembly []byte) []byte {
 		return assembly
 	}
 	out := make([]byte, 0, len(assembly)*2)
-	var argument constant
+	var known arguments
 	count := 0
 	for line := range bytes.Lines(assembly) {
 		call := checkCall.FindSubmatch(line)
 		if call == nil {
-			argument, out = argument.after(line, len(out)), append(out, line...)
-			continue
-		}
-		// The calls that name a size are for aligned accesses.
-		size, _ := strconv.Atoi(string(call[2]))
-		granules := (size + 7) / 8
-		if size == 0 && argument.value != 0 && argument.value <= longestUnaligned {
-			size, granules = argument.value, (argument.value+14)/8
-			out[argument.setAt] = '#' // only the call would have read it
-		}
-		if argument = (constant{}); size == 0 {
+			known.pass(line, len(out))
 			out = append(out, line...)
 			continue
 		}
-		how := size * 2
+		c := check{label: count, address: known.address}
 		if string(call[1]) == "store" {
-			how++
+			c.write = 1
 		}
-		count++
-		out = fmt.Appendf(out, testStates, "bwllqqqq"[granules-1], count)
-		if granules == 1 && size < 8 {
-			out = fmt.Appendf(out, testPartialGranule, size, count)
+		// The calls that name a size are for aligned accesses.
+		if c.size, _ = strconv.Atoi(string(call[2])); c.size > 0 {
+			c.granules = (c.size + 7) / 8
+		} else if c.size, c.granules = known.size, (known.size+14)/8; 0 < c.size && c.size <= longestUnaligned {
+			out[known.sizeSetAt] = '#' // only the call would have read it
 		}
-		out = fmt.Appendf(out, callSuspect, how, count)
+		if known, count = (arguments{}), count+1; c.size > longestUnaligned {
+			out = append(out, line...)
+		} else {
+			out = c.appendTo(out)
+		}
 	}
 	return out
 }
 
-// longestUnaligned is the most bytes whose states one load is sure to cover.
-const longestUnaligned = 57
+// check is one call. Its size is 0 if only rsi has it.
+type check struct {
+	label, size, granules, write int
+	address                      []byte
+}
 
-// constant is what rsi holds and nothing has read yet, or 0, and where the line that set it starts.
-type constant struct{ value, setAt int }
-
-func (c constant) after(line []byte, lineStart int) constant {
-	if set := sizeArgument.FindSubmatch(line); set != nil {
-		value, _ := strconv.Atoi(string(set[1]))
-		return constant{value, lineStart}
+func (c check) appendTo(out []byte) []byte {
+	if c.address == nil {
+		out, c.address = append(out, saveAddress...), []byte(restoreAddress)
 	}
-	if c.value == 0 || bytes.Contains(line, []byte("si")) || bytes.Contains(line, []byte("call")) || !runsOn.Match(line) {
-		return constant{}
+	if c.size == 0 {
+		out = fmt.Appendf(fmt.Appendf(out, testSize, c.label), testStates, 'w', c.label, c.address)
+		return fmt.Appendf(fmt.Appendf(out, pushVariable, c.write), callSuspect, c.label)
 	}
-	return c
+	out = fmt.Appendf(out, testStates, "bwllqqqq"[c.granules-1], c.label, c.address)
+	if c.granules == 1 && c.size < 8 {
+		out = fmt.Appendf(out, testPartialGranule, c.size, c.label)
+	}
+	return fmt.Appendf(fmt.Appendf(out, pushConstant, c.size, c.write), callSuspect, c.label)
 }

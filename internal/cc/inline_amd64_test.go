@@ -69,13 +69,30 @@ func TestHeaderSuitsAnyDialect(t *testing.T) {
 }
 
 func TestSizeIsTrustedOnlyWhileItsRegisterIsUntouched(t *testing.T) {
-	for between, inlined := range map[string]bool{
+	for between, trusted := range map[string]bool{
 		"": true, "\tleaq\t8(%rax), %rdi\n.LVL3:\n\t.loc 1 2 3\n": true, "\tsetb\t%cl\n": true, "\tjne\t.L4\n": false, "#APP\n\tcpuid\n": false,
 		".L7:\n": false, "\taddl\t$1, %esi\n": false, "\tmovq\t%rax, %rsi\n": false, "\trep movsq\n": false, "\tmovsq\n": false, "\tcall\tother\n": false,
 	} {
 		output := inlineChecks([]byte("\tmovl\t$8, %esi\n" + between + "\tcall\t__asan_loadN_noabort\n"))
-		if bytes.Contains(output, []byte("goasan_suspect")) != inlined {
+		if bytes.Contains(output, []byte("pushq\t$8*2")) != trusted {
 			t.Errorf("with %q in between:\n%s", between, output)
+		}
+	}
+}
+
+func TestAddressIsComputedAgainOnlyFromUnchangedRegisters(t *testing.T) {
+	for before, again := range map[string]bool{
+		"leaq\t8(%rax,%r8,4), %rdi": true, "movq\t%rbx, %rdi": true, "leaq\ttable(%rip), %rdi": true,
+		"leaq\t8(%rdi), %rdi": false, "movq\t(%rax), %rdi": false, "movl\t%eax, %edi": false, "leaq\tx@tlsld(%rip), %rdi": false,
+		"movq\t%rax, %rdi\n\tmovl\t%eax, %edx\n\t.loc 1 2 3\n\tmovq\t%rcx, (%rax,%rbx)\n\tmovq\t%rax, %xmm0": true,
+		"movq\t%rax, %rdi\n\taddq\t$1, %rdi": false, "movq\t%rax, %rdi\n\tsetb\t%al": false, "movq\t%rax, %rdi\n\tmovb\t$1, %ah": false,
+		"movq\t%rax, %rdi\n\tmulq\t%rcx": false, "movq\t%rdx, %rdi\n\timulq\t(%rcx,%rbx)": false, "movq\t%rax, %rdi\n\tcltq": false,
+		"movq\t%rax, %rdi\n\txchgq\t%rax, %rcx": false, "movq\t%rax, %rdi\n\tmulx\t%rcx, %rax, %rbx": false, "movq\t%rax, %rdi\n.L3:": false,
+		"leaq\t(%rax,%r10), %rdi\n\tshrw\t%r10w": false, "movq\t%rsi, %rdi\n\tmovb\t$1, %sil": false, "leaq\t8(%rsp), %rdi\n\tpushq\t%rax": false,
+	} {
+		output := inlineChecks([]byte("\t" + before + "\n\tcall\t__asan_load8_noabort\n"))
+		if bytes.Contains(output, []byte(saveAddress)) == again {
+			t.Errorf("after %q:\n%s", before, output)
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // The rare part of the inline checks that goasan puts into C on amd64. Its
-// callers expect all registers but rsi to be kept, the vector ones too.
+// callers expect all registers but rdi to be kept, the vector ones too.
 #include "bridge.h"
 
 #ifdef HAS_LEAN_CHECKS
@@ -36,12 +36,13 @@ HIDDEN NO_VECTORS void goasan_judge(word p, word how, word *return_address) {
 	goasan_ask_keeping_vectors(p, how / 2, how % 2);
 }
 
+// Takes the address in rdi and how on the stack, which it pops.
 // In assembly, since clang's no_caller_saved_registers does not keep the arguments.
 HIDDEN __attribute__((naked)) void goasan_suspect(void) {
 	__asm__("push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16; mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"
-	        "push %rax; push %rcx; push %rdx; push %rdi; push %r8; push %r9; push %r10; push %r11\n"
-	        "and $-16, %rsp; lea 8(%rbp), %rdx; call goasan_judge; lea -64(%rbp), %rsp\n"
-	        "pop %r11; pop %r10; pop %r9; pop %r8; pop %rdi; pop %rdx; pop %rcx; pop %rax\n"
-	        "pop %rbp; .cfi_def_cfa %rsp, 8; ret");
+	        "push %rax; push %rcx; push %rdx; push %rsi; push %r8; push %r9; push %r10; push %r11\n"
+	        "and $-16, %rsp; mov 16(%rbp), %rsi; lea 8(%rbp), %rdx; call goasan_judge; lea -64(%rbp), %rsp\n"
+	        "pop %r11; pop %r10; pop %r9; pop %r8; pop %rsi; pop %rdx; pop %rcx; pop %rax\n"
+	        "pop %rbp; .cfi_def_cfa %rsp, 8; ret $8");
 }
 #endif
