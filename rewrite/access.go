@@ -142,9 +142,9 @@ func (w *walker) access(a *access) {
 	wraps := w.eval.wraps
 	before, after := w.accessInPlace(a)
 	w.emit(&a.operand, check{
-		statements: func(operand string) []string { return w.accessStatements(a, a.address(operand)) },
-		// An address that depends on memory would be loaded twice.
-		prefersStatement: !usesMemory,
+		statements: func(operand string) []step { return w.accessStatements(a, a.address(operand)) },
+		// An address that depends on memory is loaded twice, which pays only if the slow path is shared.
+		prefersStatement: !usesMemory || w.eval.endsInSlowPath(),
 		before:           before, after: after,
 	})
 	a.inPlace = w.eval.wraps > wraps
@@ -174,57 +174,78 @@ func (w *walker) accessSite(a *access) string {
 	return w.site(a.shown, a.size, a.writes())
 }
 
-// granules returns the most shadow bytes that the access can touch.
-func (a *access) granules() int64 {
+// granules returns the most shadow bytes that the access can touch, counting
+// from the one skip bytes into its container, or from its own first if skip is 0.
+func (a *access) granules(skip int64) int64 {
 	// A type with pointers is aligned, or is reported where it is cast to.
-	switch aligned := flow.HasPointers(a.place.Container); {
-	case a.aligned || a.size == unknownSize:
-		return 0
-	case aligned && (flow.HasPointers(a.t) || flow.Is[*types.Basic](a.t.Underlying()) && !flow.IsBasic(a.t.Underlying(), types.Complex64)):
-		return (a.size + 7) / 8
+	isWordAligned := flow.HasPointers(a.t) || flow.Is[*types.Basic](a.t.Underlying()) && !flow.IsBasic(a.t.Underlying(), types.Complex64)
+	if a.aligned || flow.HasPointers(a.place.Container) && (skip > 0 || isWordAligned) {
+		return (skip%8 + a.size + 7) / 8
 	}
-	return (a.size + 14) / 8
+	return (skip%8 + a.size + 14) / 8
 }
 
-// fieldGranules is granules for a check from the pointer that the access is a fixed way from, or 0 if there is none.
-func (w *walker) fieldGranules(a *access) int64 {
+// hasOwnCheck reports whether there is a check for just the access's number of granules.
+func (a *access) hasOwnCheck(skip int64) bool { return a.granules(skip) <= 2 && !a.aligned }
+
+// fieldOffset returns how far the access is from a pointer that its check can start from, or 0.
+func (w *walker) fieldOffset(a *access) int64 {
 	// A nil pointer must stay in memory whose shadow is all zeros.
 	const farthest = 4096
-	p := a.place
-	if a.granules() == 0 || p.Base == nil || !p.Fixed || p.Offset == 0 || p.Offset >= farthest || !flow.Is[*types.Pointer](w.TypeOf(p.Base)) {
-		return 0
+	if p := a.place; !a.aligned && p.Base != nil && p.Fixed && p.Offset < farthest && flow.Is[*types.Pointer](w.TypeOf(p.Base)) {
+		return p.Offset
 	}
-	if flow.HasPointers(p.Container) {
-		return (p.Offset%8 + a.size + 7) / 8
-	}
-	return (p.Offset%8 + a.size + 14) / 8
+	return 0
 }
 
-// accessStatements returns the checks of the memory at address, each as an expression that can stand alone.
-func (w *walker) accessStatements(a *access, address string) (checks []string) {
+// accessStatements returns the checks of the memory at address.
+func (w *walker) accessStatements(a *access, address string) (checks []step) {
 	site, pointer := w.accessSite(a), shadowName+".Pointer("+address+")"
 	if a.size == unknownSize {
-		return []string{shadowName + ".Discard(" + shadowName + ".AtSized(" + address + ", " + site + "))"}
+		return []step{{check: shadowName + ".Discard(" + shadowName + ".AtSized(" + address + ", " + site + "))"}}
 	}
 	if a.bounds.kind != unbounded {
-		checks = append(checks, guardName+"."+boundsChecks[a.bounds.kind].statement+"("+pointer+", "+a.bounds.text+", "+site+")")
+		names, arguments := boundsChecks[a.bounds.kind], "("+pointer+", "+a.bounds.text+", "+site+")"
+		checks = []step{{
+			check: guardName + "." + names.statement + arguments, isCompact: true,
+			suspect: []string{guardName + "." + names.suspect + arguments}, exact: guardName + "." + names.exact + arguments,
+		}}
 	}
-	if !a.needsShadow {
-		return checks
+	if a.needsShadow {
+		checks = append(checks, w.shadowStep(a, pointer, site))
 	}
+	return checks
+}
+
+func (w *walker) shadowStep(a *access, pointer, site string) step {
+	arguments, skip, start := "("+pointer+", "+site+")", w.fieldOffset(a), pointer
+	if skip > 0 {
+		start = shadowName + ".Pointer(" + w.plain(a.place.Base) + ")"
+	}
+	n, s := a.granules(skip), step{check: shadowName + ".Check" + arguments, isCompact: true}
 	// Outside a costless statement, the forms with a level more cost a small function less.
-	lean := w.CheapChecks && w.fn.small && (w.FreeVar == "" || !w.eval.hasPrelude)
-	if n := w.fieldGranules(a); 1 <= n && n <= 2 && !lean {
-		return append(checks, shadowName+".Field"+itoa(n)+"("+shadowName+".Pointer("+w.plain(a.place.Base)+"), "+itoa(a.place.Offset)+", "+site+")")
+	switch lean := w.CheapChecks && w.fn.small && (!w.canHide() || !w.eval.hasPrelude); {
+	case lean && a.hasOwnCheck(0):
+		s.check = shadowName + ".Lean" + itoa(a.granules(0)) + arguments
+	case !lean && skip > 0 && a.hasOwnCheck(skip):
+		s.check = shadowName + ".Field" + itoa(n) + "(" + start + ", " + itoa(skip) + ", " + site + ")"
+	case a.hasOwnCheck(0):
+		s.check = shadowName + ".Check" + itoa(a.granules(0)) + arguments
+	default:
+		s.isCompact = false
 	}
-	function := "Check"
-	if n := a.granules(); 1 <= n && n <= 3 {
-		function += itoa(n)
+	if n > 8 {
+		return s
 	}
-	if lean {
-		function = map[string]string{"Check1": "Lean1", "Check2": "Lean2", "Check3": "Check", "Check": "Check"}[function]
+	if a.aligned {
+		s.suspect = []string{shadowName + ".Misaligned(" + pointer + ")"}
 	}
-	return append(checks, shadowName+"."+function+"("+pointer+", "+site+")")
+	condition := itoa(n) + "(" + start + ", " + itoa(skip&^7) + ")"
+	if n > 2 {
+		condition = "(" + start + ", " + itoa(skip&^7) + ", " + itoa(64-8*n) + ")"
+	}
+	s.suspect, s.exact = append(s.suspect, shadowName+".Suspect"+condition), shadowName+".Slow"+arguments
+	return s
 }
 
 func (w *walker) accessInPlace(a *access) (before, after string) {
@@ -238,12 +259,12 @@ func (w *walker) accessInPlace(a *access) (before, after string) {
 	}
 	if a.needsShadow {
 		function := "At"
-		if n := a.granules(); a.size == unknownSize {
+		if a.size == unknownSize {
 			function = "AtSized"
-		} else if w.CheapChecks && w.fn.small && (n == 1 || n == 2) {
-			function += "Lean" + itoa(n)
-		} else if n == 1 || n == 2 {
-			function += itoa(n)
+		} else if w.CheapChecks && w.fn.small && a.hasOwnCheck(0) {
+			function += "Lean" + itoa(a.granules(0))
+		} else if a.hasOwnCheck(0) {
+			function += itoa(a.granules(0))
 		}
 		before, after = shadowName+"."+function+"("+before, after+", "+site+")"
 	}

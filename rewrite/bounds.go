@@ -24,8 +24,10 @@ const (
 	sameObject            // text is a pointer into the same allocation
 )
 
-var boundsChecks = [...]struct{ statement, inPlace string }{
-	extent: {"Within", "In"}, capacity: {"Sliced", "InSlice"}, sameObject: {"Near", "From"},
+var boundsChecks = [...]struct{ statement, inPlace, suspect, exact string }{
+	extent:     {"Within", "In", "Exceeds", "SlowWithin"},
+	capacity:   {"Sliced", "InSlice", "ExceedsLength", "SlowSliced"},
+	sameObject: {"Near", "From", "Strays", "SlowNear"},
 }
 
 // value returns the bounds as a guard.Bounds, or "".

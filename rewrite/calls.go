@@ -32,7 +32,7 @@ func (w *walker) effectOf(call *ast.CallExpr) effect {
 	case name == "append":
 		w.memory.stored()
 		return computes
-	case name != "":
+	case name != "", w.IsArithmetic(call):
 		return computes
 	case w.IsQuiet(call):
 		return writes

@@ -93,8 +93,11 @@ func (w *walker) libraryCall(call *ast.CallExpr, fn *types.Func, args []operand)
 		w.number(&args[0], fn.Name())
 	case (t == equalPair || t == commonStart) && len(args) == 2:
 		w.compared(&args[0], &args[1], t == equalPair)
-	case t == untilByte && w.pureOrHoisted(args[1].Expr):
-		w.span(&args[0], false, "Until", w.plain(args[1].Expr))
+	case t == untilByte && len(args) == 2 && w.pureOrHoisted(args[0].Expr) && w.pureOrHoisted(args[1].Expr):
+		// Only the result tells how far the search went, and a read can be judged afterwards.
+		if site := w.spanSite(&args[0], false); site != "" && !w.isIntact(args[0].Expr) {
+			w.surround(call, shadowName+".Found(", tail([]string{w.plain(args[0].Expr), site}))
+		}
 	default:
 		w.arguments(call, fn, args, t)
 	}

@@ -133,7 +133,7 @@ func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude str
 	reads = &elements{v: w.Var(s.X)}
 	name, isName := s.X.(*ast.Ident)
 	shadows := func(e ast.Expr) bool { return e != nil && w.text(e) == name.Name }
-	if isName && reads.v != nil && w.IsRegister(reads.v) && !w.assignedIn(s)[reads.v] && !shadows(s.Key) && !shadows(s.Value) {
+	if isName && reads.v != nil && w.IsRegister(reads.v) && !w.assignedIn(s, func(*types.Var, ast.Expr) bool { return true })[reads.v] && !shadows(s.Key) && !shadows(s.Value) {
 		reads.subject = name.Name
 	} else {
 		mark := len(w.edits)
@@ -166,9 +166,9 @@ func (w *walker) checkElements(s *ast.RangeStmt, reads *elements) {
 	}
 	t := w.TypeOf(s.X)
 	intact := slices.Contains(w.memory.intact, reads.v)
-	var checks []string
+	var checks []step
 	if flow.IsString(t) && !intact {
-		checks = []string{shadowName + ".Discard(" + shadowName + ".Rune(" + reads.subject + ", " + reads.index + ", " + w.site(s.X, 1, false) + "))"}
+		checks = []step{{check: shadowName + ".Discard(" + shadowName + ".Rune(" + reads.subject + ", " + reads.index + ", " + w.site(s.X, 1, false) + "))"}}
 	} else if !flow.IsString(t) {
 		if flow.Is[*types.Pointer](t) {
 			t = flow.Core(flow.Elem(t))
@@ -188,7 +188,5 @@ func (w *walker) checkElements(s *ast.RangeStmt, reads *elements) {
 	} else if reads.declared {
 		w.replace(s.Key, reads.index)
 	}
-	for _, check := range checks {
-		w.append(s.Body.Lbrace+1, " "+w.costless(check)+";")
-	}
+	w.append(s.Body.Lbrace+1, " "+w.sequence(checks, ""))
 }

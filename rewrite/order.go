@@ -24,7 +24,7 @@ type evaluation struct {
 	// hasPrelude is set if statements can be put before this one, which starts on line.
 	hasPrelude bool
 	line       int
-	prelude    []string
+	prelude    []step
 
 	conditional bool // the current operand is not always evaluated
 	called      bool // a call in this statement has been evaluated already
@@ -49,11 +49,10 @@ func (w *walker) evaluate(pos token.Pos, visit func()) (prelude string, declares
 	if len(e.prelude) == 0 {
 		return "", false
 	}
-	prelude = strings.Join(e.prelude, "; ") + "; "
 	if e.movesLines {
-		prelude += w.lineDirective(pos)
+		return w.sequence(e.prelude, "/*line :"+itoa(e.line)+":1*/") + w.lineDirective(pos), len(e.temps) > 0
 	}
-	return prelude, len(e.temps) > 0
+	return w.sequence(e.prelude, ""), len(e.temps) > 0
 }
 
 // evaluateInPlace is evaluate where no statement can go in front.
@@ -99,7 +98,7 @@ func (w *walker) hoist(op ast.Expr) {
 		}
 	}
 	at := w.lineDirectiveIf(e.movesLines, op.Pos())
-	e.prelude = append(e.prelude, at+strings.Join(names, ", ")+" := "+at+w.take(mark, op))
+	e.prelude = append(e.prelude, step{statement: at + strings.Join(names, ", ") + " := " + at + w.take(mark, op)})
 	e.temps[op] = strings.Join(names, ", ")
 	if _, isCall := op.(*ast.CallExpr); !isCall && len(names) == 2 {
 		e.temps[op] += " == (0 == 0)" // the ok of a receive or an assertion is untyped
@@ -202,7 +201,7 @@ func (w *walker) operand(e ast.Expr) operand { return w.visit(e, func() { w.load
 // check is one check in its two forms.
 type check struct {
 	// statements returns the form that stands alone, given the operand's text. It may be nil.
-	statements func(operand string) []string
+	statements func(operand string) []step
 	// prefersStatement is set if that form is the faster one.
 	prefersStatement bool
 	before, after    string
@@ -221,9 +220,7 @@ func (w *walker) emit(o *operand, c check) {
 			return
 		}
 		if e.hasPrelude && !e.conditional && !e.called && !o.wrapped && (c.prefersStatement || w.fn.small) && w.line(o.Pos()) == e.line && w.line(o.End()) == e.line {
-			for _, statement := range c.statements(w.plain(o.Expr)) {
-				e.prelude = append(e.prelude, w.onStatementLine()+w.costless(statement))
-			}
+			e.prelude = append(e.prelude, c.statements(w.plain(o.Expr))...)
 			return
 		}
 	}
@@ -232,39 +229,21 @@ func (w *walker) emit(o *operand, c check) {
 	o.wrapped = true
 }
 
-func (w *walker) onStatementLine() string {
-	if !w.eval.movesLines {
-		return ""
-	}
-	return "/*line :" + itoa(w.eval.line) + ":1*/"
-}
-
 func (w *walker) canCarryChecks(call ast.Expr) bool {
 	return !flow.Is[*types.Tuple](w.Info.TypeOf(call)) && !w.resistsHoisting(call)
 }
 
-func (w *walker) attach(call ast.Expr, checks []string, alreadyVisited bool) {
+func (w *walker) attach(call ast.Expr, checks []step, alreadyVisited bool) {
 	if w.eval.after == nil {
 		w.eval.after = map[ast.Expr][]string{}
 	}
-	for _, check := range checks {
+	for _, s := range checks {
 		if alreadyVisited {
-			w.surround(call, shadowName+".After(", ", "+check+")")
+			w.surround(call, shadowName+".After(", ", "+s.check+")")
 		} else {
-			w.eval.after[call] = append(w.eval.after[call], check)
+			w.eval.after[call] = append(w.eval.after[call], s.check)
 		}
 	}
-}
-
-// costless turns a check into a statement that the inliner does not count, if it can.
-func (w *walker) costless(check string) string {
-	if w.FreeVar != "" {
-		return w.FreeVar + "[0] = " + check
-	}
-	if inner, ok := strings.CutPrefix(check, shadowName+".Discard("); ok {
-		return inner[:len(inner)-1]
-	}
-	return check
 }
 
 // wrap passes o through a function that has no statement form.
@@ -275,8 +254,8 @@ func (w *walker) wrap(o *operand, function string, arguments ...string) {
 // pass is wrap for a check that returns its operand unchanged, and so can also stand alone.
 func (w *walker) pass(o *operand, function string, arguments ...string) {
 	w.emit(o, check{
-		statements: func(operand string) []string {
-			return []string{shadowName + ".Discard(" + function + "(" + operand + tail(arguments) + ")"}
+		statements: func(operand string) []step {
+			return []step{{check: shadowName + ".Discard(" + function + "(" + operand + tail(arguments) + ")"}}
 		},
 		prefersStatement: w.Var(o.Expr) != nil || w.Field(o.Expr) != nil,
 		before:           function + "(", after: tail(arguments),

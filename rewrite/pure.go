@@ -58,7 +58,7 @@ func (w *walker) everyOperand(e ast.Expr, holds func(ast.Expr) bool) bool {
 			to, from := w.TypeOf(e), w.TypeOf(operand)
 			return (to == nil || !flow.Is[*types.Interface](to)) && flow.IsString(to) == flow.IsString(from) && all(operand)
 		}
-		return slices.Contains(pureBuiltins, w.Builtin(e)) && !flow.Is[*types.Chan](w.TypeOf(e.Args[0])) && all(e.Args...)
+		return w.IsArithmetic(e) && all(e.Args...) || slices.Contains(pureBuiltins, w.Builtin(e)) && !flow.Is[*types.Chan](w.TypeOf(e.Args[0])) && all(e.Args...)
 	}
 	return false
 }

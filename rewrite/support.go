@@ -79,6 +79,10 @@ func (r *rewriter) support(globals []Global) []byte {
 	if r.UsesUnsafe {
 		imports += fmt.Sprintf("import _ %q\n", rtsource.Module+"/armed")
 	}
+	if r.CheapChecks {
+		// The checks in another package's generic code are inlined here only if their own packages are imported.
+		imports += fmt.Sprintf("import (_ %q; _ %q)\n", Imports[shadowName], Imports[guardName])
+	}
 	if len(globals) > 0 {
 		imports += fmt.Sprintf("import %s %q\n", shadowName, Imports[shadowName])
 	}

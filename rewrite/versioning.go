@@ -46,14 +46,22 @@ func (w *walker) intactTests(loop ast.Stmt, reads *elements) (condition string, 
 	if reads != nil {
 		consider(reads.v)
 	}
-	assigned := w.assignedIn(loop)
+	widened := w.assignedIn(loop, func(v *types.Var, value ast.Expr) bool { return w.wholeOf(value) != v })
 	w.inspectRepeated(loop, func(n ast.Node) {
 		if base := w.accessedBase(n); base != nil && !w.IsClean(base) {
-			if v := w.Var(base); v != nil && v.Pos() < loop.Pos() && w.IsRegister(v) && !assigned[v] {
+			if v := w.Var(base); v != nil && v.Pos() < loop.Pos() && w.IsRegister(v) && !widened[v] {
 				consider(v)
 			}
 		}
 	})
+	// The loop's own names for parts of those are as good.
+	for n := range ast.Preorder(loop) {
+		if name, ok := n.(*ast.Ident); ok && tests != nil {
+			if v, ok := w.Info.Defs[name].(*types.Var); ok && slices.Contains(intact, w.wholeOf(w.Definition(v))) {
+				intact = append(intact, v)
+			}
+		}
+	}
 	return strings.Join(tests, " && "), intact
 }
 
@@ -141,28 +149,41 @@ func (w *walker) canVersion(loop ast.Stmt, reads *elements) bool {
 	return quiet
 }
 
-func (w *walker) assignedIn(loop ast.Stmt) map[*types.Var]bool {
+// assignedIn returns the variables to which loop gives a value that counts, or that is not spelled out.
+func (w *walker) assignedIn(loop ast.Stmt, counts func(*types.Var, ast.Expr) bool) map[*types.Var]bool {
 	assigned := map[*types.Var]bool{}
 	for n := range ast.Preorder(loop) {
-		var targets []ast.Expr
+		var targets, values []ast.Expr
 		switch n := n.(type) {
 		case *ast.AssignStmt:
-			targets = n.Lhs
+			if targets = n.Lhs; n.Tok == token.ASSIGN {
+				values = n.Rhs
+			}
 		case *ast.RangeStmt:
 			targets = []ast.Expr{n.Key, n.Value}
 		}
-		for _, target := range targets {
-			assigned[w.Var(target)] = true
+		for i, target := range targets {
+			if v := w.Var(target); len(values) != len(targets) || counts(v, values[i]) {
+				assigned[v] = true
+			}
 		}
 	}
 	return assigned
 }
 
-// isIntact reports whether e is a variable that was found valid before the loop, or a part of one.
-func (w *walker) isIntact(e ast.Expr) bool {
+// wholeOf returns the variable that refers to all that e refers to, or nil.
+func (w *walker) wholeOf(e ast.Expr) *types.Var {
 	// Slicing beyond the length reaches memory that was not tested.
 	if part, ok := ast.Unparen(e).(*ast.SliceExpr); ok && (part.High == nil || !flow.Is[*types.Slice](w.TypeOf(part.X))) {
-		return w.isIntact(part.X)
+		return w.wholeOf(part.X)
 	}
-	return len(w.memory.intact) > 0 && slices.Contains(w.memory.intact, w.Var(e))
+	if x, isAddress := flow.AddressOf(e); isAddress {
+		return w.wholeOf(w.PlaceOf(x).Base)
+	}
+	return w.Var(e)
+}
+
+// isIntact reports whether e is a variable that was found valid before the loop, or a part of one.
+func (w *walker) isIntact(e ast.Expr) bool {
+	return len(w.memory.intact) > 0 && slices.Contains(w.memory.intact, w.wholeOf(e))
 }

@@ -33,6 +33,7 @@ type function struct {
 	small bool
 	// keepsInlining is set if inlining the function may decide what escapes.
 	keepsInlining bool
+	generic       bool
 	hasDefer      bool
 	nosplit       bool
 	ignored       bool
@@ -52,7 +53,9 @@ func (w *walker) declarations(file *ast.File) {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
 			if decl.Body != nil {
+				signature := w.Info.Defs[decl.Name].Type().(*types.Signature)
 				w.fn = &function{
+					generic:        signature.TypeParams().Len()+signature.RecvTypeParams().Len() > 0,
 					nosplit:        flow.HasDirective(decl.Doc, "go:nosplit"),
 					ignored:        flow.HasDirective(decl.Doc, ignoreDirective),
 					walksArguments: flow.HasDirective(decl.Doc, "go:cgo_unsafe_args"),
@@ -84,7 +87,7 @@ func (w *walker) literal(lit *ast.FuncLit) {
 		return
 	}
 	mark, fn, eval, known, lines := len(w.edits), w.fn, w.eval, w.memory, w.unsafeLines
-	w.fn, w.unsafeLines = &function{small: true, ignored: fn.ignored}, nil
+	w.fn, w.unsafeLines = &function{small: true, generic: fn.generic, ignored: fn.ignored}, nil
 	w.body(lit.Type, lit.Body, 260)
 	w.fn, w.eval, w.memory, w.unsafeLines = fn, eval, known, lines
 	w.literals[lit] = slices.Clone(w.edits[mark:])

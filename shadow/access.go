@@ -40,7 +40,7 @@ func After[T any](v T, _ Done) T { return v }
 // Check1 checks an access that lies in one granule.
 func Check1(p Pointer, site Site) (_ Done) {
 	if *(*uint8)(unsafe.Add(nil, uintptr(p)>>3+Offset)) != 0 {
-		free[0] = slow(p, site)
+		free[0] = Slow(p, site)
 	}
 	return
 }
@@ -48,15 +48,7 @@ func Check1(p Pointer, site Site) (_ Done) {
 // Check2 checks an access that lies in two granules.
 func Check2(p Pointer, site Site) (_ Done) {
 	if *(*uint16)(unsafe.Add(nil, uintptr(p)>>3+Offset)) != 0 {
-		free[0] = slow(p, site)
-	}
-	return
-}
-
-// Check3 checks an access that lies in three granules.
-func Check3(p Pointer, site Site) (_ Done) {
-	if *(*uint32)(unsafe.Add(nil, uintptr(p)>>3+Offset))<<8 != 0 {
-		free[0] = slow(p, site)
+		free[0] = Slow(p, site)
 	}
 	return
 }
@@ -75,7 +67,7 @@ func Check(p Pointer, site Site) (_ Done) {
 // slowIf takes its condition as an argument, where free hides it.
 func slowIf(suspect bool, p Pointer, site Site) (_ Done) {
 	if suspect {
-		free[0] = slow(p, site)
+		free[0] = Slow(p, site)
 	}
 	return
 }
@@ -86,7 +78,7 @@ func slowIf(suspect bool, p Pointer, site Site) (_ Done) {
 // Field1 is Check1 at a constant offset from p.
 func Field1(p Pointer, offset uintptr, site Site) (_ Done) {
 	if *(*uint8)(unsafe.Add(nil, uintptr(p)>>3+offset>>3+Offset)) != 0 {
-		free[0] = slow(unsafe.Add(p, offset), site)
+		free[0] = Slow(unsafe.Add(p, offset), site)
 	}
 	return
 }
@@ -94,7 +86,7 @@ func Field1(p Pointer, offset uintptr, site Site) (_ Done) {
 // Field2 is Check2 at a constant offset from p.
 func Field2(p Pointer, offset uintptr, site Site) (_ Done) {
 	if *(*uint16)(unsafe.Add(nil, uintptr(p)>>3+offset>>3+Offset)) != 0 {
-		free[0] = slow(unsafe.Add(p, offset), site)
+		free[0] = Slow(unsafe.Add(p, offset), site)
 	}
 	return
 }
@@ -170,14 +162,14 @@ func ifNotNil(p Pointer, offset uintptr, site Site) (_ Done) {
 }
 
 // Generic code is compiled in the user's package, where free is not free.
-func hiddenSlow(p Pointer, site Site)  { free[0] = slow(p, site) }
+func hiddenSlow(p Pointer, site Site)  { free[0] = Slow(p, site) }
 func hiddenCheck(p Pointer, site Site) { free[0] = Check(p, site) }
 
-// slow is nosplit because a grown stack would move the memory it asks about.
+// Slow is the exact check. It is nosplit because a grown stack would move the memory it asks about.
 //
 //go:nosplit
 //go:noinline
-func slow(p Pointer, site Site) (_ Done) {
+func Slow(p Pointer, site Site) (_ Done) {
 	addr, size := uintptr(p), site>>SizeShift
 	if !cleanShort(addr, size) && !Clean(addr, size) || site&Aligned != 0 && addr%Granule != 0 {
 		// An argument's home is the bottom of the caller's frame.

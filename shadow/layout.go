@@ -13,7 +13,7 @@ const End = Offset + AddressLimit/Granule
 // The shadow of the shadow is never consulted, so the runtime keeps its large
 // sparse tables there, at fixed addresses and at no cost until touched.
 const (
-	slotTable       = 0x100 << 32
+	SlotTable       = 0x100 << 32
 	StackDepot      = 0x140 << 32
 	QuarantineRing  = 0x142 << 32
 	AllocatorCaches = 0x146 << 32
@@ -85,15 +85,16 @@ func Map() {
 	}
 }
 
-const slotPageShift = 13
+// SlotPageShift gives the size of the pages for which SlotTable holds a negated slot size.
+const SlotPageShift = 13
 
 // SetSlotSize records that [addr, addr+size) is cut into slots of slotSize
 // bytes, one object each. A slotSize of 0 says that it is not.
 //
 //go:nosplit
 func SetSlotSize(addr, size, slotSize uintptr) {
-	for page := addr >> slotPageShift; page < (addr+size)>>slotPageShift; page++ {
-		*sys.Word(slotTable + page*8) = -slotSize
+	for page := addr >> SlotPageShift; page < (addr+size)>>SlotPageShift; page++ {
+		*sys.Word(SlotTable + page*8) = -slotSize
 	}
 }
 
@@ -101,5 +102,5 @@ func SetSlotSize(addr, size, slotSize uintptr) {
 //
 //go:nosplit
 func InSlot(addr uintptr) bool {
-	return addr < AddressLimit && *sys.Word(slotTable + addr>>slotPageShift*8) != 0
+	return addr < AddressLimit && *sys.Word(SlotTable + addr>>SlotPageShift*8) != 0
 }

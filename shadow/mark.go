@@ -60,19 +60,20 @@ func Carve(addr, size, end uintptr, redzone State) {
 		return
 	}
 	states := uint64(redzone)*0x0101010101010101<<sys.AlignUp(rest, Granule) | uint64(rest%Granule)<<(rest&56)
-	switch {
-	case granules < 4:
+	if leading == 0 {
+		// The stores overlap, because a branch on the size would be hard to predict.
+		last := granules - 2
+		second, third := min(last, 2), min(last, 4)
 		*(*uint16)(unsafe.Add(nil, at)) = uint16(states)
-		*(*uint16)(unsafe.Add(nil, at+granules-2)) = uint16(states >> ((granules - 2) * 8 & 63))
-	case granules <= 8:
-		*(*uint32)(unsafe.Add(nil, at)) = uint32(states)
-		*(*uint32)(unsafe.Add(nil, at+granules-4)) = uint32(states >> ((granules - 4) * 8 & 63))
-	default:
-		for i := uintptr(0); i < leading; i += 8 {
-			*sys.Word(at + i) = 0
-		}
-		*sys.Word(at + leading) = uintptr(states)
+		*(*uint16)(unsafe.Add(nil, at+second)) = uint16(states >> (second * 8 & 63))
+		*(*uint16)(unsafe.Add(nil, at+third)) = uint16(states >> (third * 8 & 63))
+		*(*uint16)(unsafe.Add(nil, at+last)) = uint16(states >> (last * 8 & 63))
+		return
 	}
+	for i := uintptr(0); i < leading; i += 8 {
+		*sys.Word(at + i) = 0
+	}
+	*sys.Word(at + leading) = uintptr(states)
 }
 
 // Watch marks size bytes at a granule-aligned addr as StringBytes or LentCopy.

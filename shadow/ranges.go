@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/goasan/goasan/internal/rt/host"
-	"github.com/goasan/goasan/internal/rt/sys"
 )
 
 // The checks below take a slice or a string of any type and return it. They
@@ -65,10 +64,10 @@ func Rune[S any](s S, i int, site Site) S {
 	return s
 }
 
-// Until checks the bytes of s up to and including the first c.
-func Until[S any](s S, c byte, site Site) S {
-	hiddenUntil(*(*header)(Pointer(&s)), c, site)
-	return s
+// Found checks the bytes of s that a search has read to return index i, or -1.
+func Found[S any](i int, s S, site Site) int {
+	found(*(*header)(Pointer(&s)), i, site)
+	return i
 }
 
 // Room checks what appending n elements touches: the spare capacity, or all of
@@ -124,10 +123,12 @@ func Intact[S any](s S, site Site) bool { return intact(*(*header)(Pointer(&s)),
 // IntactAt is Intact for what p points to, with the size in the site.
 func IntactAt(p Pointer, site Site) bool { return intact(header{p, 1}, site) }
 
-func whole(h header, site Site)                  { free[0] = span(h.data, h.len, site) }
-func first(h header, n int, site Site)           { free[0] = span(h.data, min(h.len, n), site) }
-func hiddenRune(h header, i int, site Site)      { free[0] = runeAt(h, i, site) }
-func hiddenUntil(h header, c byte, site Site)    { free[0] = until(h, c, site) }
+func whole(h header, site Site)             { free[0] = span(h.data, h.len, site) }
+func first(h header, n int, site Site)      { free[0] = span(h.data, min(h.len, n), site) }
+func hiddenRune(h header, i int, site Site) { free[0] = runeAt(h, i, site) }
+func found(h header, i int, site Site) {
+	free[0] = span(h.data, int(min(uint(i), uint(h.len-1))+1), site)
+}
 func offset(p Pointer, i int, site Site) Pointer { return unsafe.Add(p, uintptr(i)*(site>>SizeShift)) }
 
 // span settles a short range well inside a buffer without a call. The sign bits stand for
@@ -135,7 +136,7 @@ func offset(p Pointer, i int, site Site) Pointer { return unsafe.Add(p, uintptr(
 // range may have any address, so it looks at the shadow of address 0.
 func span(p Pointer, n int, site Site) (_ Done) {
 	free[0] = rangeIf((7*Granule-uintptr(n)*(site>>SizeShift))>>63|
-		*(*uintptr)(unsafe.Add(nil, uintptr(p)&uintptr(-n>>63)>>3+Offset)) != 0, p, n, site)
+		*(*uintptr)(unsafe.Add(nil, uintptr(p)&uintptr(-n>>63)>>3+Offset))<<(^(uintptr(p)&7+uintptr(n)*(site>>SizeShift)-1)&56) != 0, p, n, site)
 	return
 }
 
@@ -238,32 +239,6 @@ func runeAt(h header, i int, site Site) Done {
 		width++
 	}
 	return Range(p, min(width, h.len-i), site)
-}
-
-//go:nosplit
-func until(h header, c byte, site Site) (_ Done) {
-	if addr := uintptr(h.data); !quicklyClean(addr, uintptr(h.len)) {
-		Range(h.data, int(ScanLength(addr, uintptr(h.len), c)), site)
-	}
-	return
-}
-
-// ScanLength returns how many bytes a search for c reads from addr, counting
-// the match or the first byte that is not addressable, and at most limit.
-//
-//go:nosplit
-func ScanLength(addr, limit uintptr, c byte) uintptr {
-	for n := uintptr(0); n < limit; n++ {
-		if at := addr + n; at%Granule >= StateAt(at).Valid() || *sys.Byte(at) == c {
-			return n + 1
-		}
-	}
-	return limit
-}
-
-// MayLeaveSlot reports whether p is too far from base to be in the same heap object.
-func MayLeaveSlot(p, base Pointer) bool {
-	return uintptr(p)-uintptr(base) > ^*(*uintptr)(unsafe.Add(nil, uintptr(base)>>slotPageShift*8+slotTable))
 }
 
 // Spanning is Counted for a constant n.

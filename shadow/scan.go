@@ -103,3 +103,26 @@ func Prefix(addr, size uintptr, stop State) uintptr {
 //
 //go:nosplit
 func Addressable(addr, size uintptr) bool { return Prefix(addr, size, 0) == size }
+
+// ScanLength returns how many bytes a search for c reads from addr, counting
+// the match or the first byte that is not addressable, and at most limit.
+//
+//go:nosplit
+func ScanLength(addr, limit uintptr, c byte) uintptr {
+	const ones = 0x0101010101010101
+	for at := addr; at-addr < limit; at = at | (Granule - 1) + 1 {
+		granule, skip := at&^(Granule-1), at%Granule
+		stop := max(StateAt(at).Valid(), skip)
+		if stop > skip {
+			differences := *sys.Word(granule) ^ uintptr(c)*ones | (1<<(skip*8) - 1)
+			// The lowest bit marks the first byte of zero, and the product gives its index.
+			if matches := (differences - ones) &^ differences & (ones << 7); matches != 0 {
+				stop = min(stop, matches&-matches>>7*0x0001020304050607>>56)
+			}
+		}
+		if stop < Granule {
+			return min(granule+stop+1-addr, limit)
+		}
+	}
+	return limit
+}

@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) { rttest.Main(m) }
 
-// The tests only look at the shadow of this address, never at the memory itself.
+// Only a scan looks at the memory here, and not just at its shadow.
 const base, span = 0x6800 << 32, 4096
 
 // carveAtRandom lays objects and redzones over the span, and returns which bytes are valid.
@@ -55,6 +55,13 @@ func TestEveryCheckIsExact(t *testing.T) {
 	reports := 0
 	host.Tool.BadAccess = func(_, _, _, _ uintptr) { reports++ }
 	bytes := func(p unsafe.Pointer, site shadow.Site) []byte { return sys.Bytes(uintptr(p), site>>shadow.SizeShift) }
+	shared := func(suspect func(unsafe.Pointer) bool) func(unsafe.Pointer, shadow.Site) {
+		return func(p unsafe.Pointer, s shadow.Site) {
+			if suspect(p) {
+				shadow.Slow(p, s)
+			}
+		}
+	}
 	const oneByte = 1 << shadow.SizeShift
 	checks := []struct {
 		name    string
@@ -63,7 +70,13 @@ func TestEveryCheckIsExact(t *testing.T) {
 	}{
 		{"Check1", 1, func(p unsafe.Pointer, s shadow.Site) { shadow.Check1(p, s) }},
 		{"Check2", 9, func(p unsafe.Pointer, s shadow.Site) { shadow.Check2(p, s) }},
-		{"Check3", 17, func(p unsafe.Pointer, s shadow.Site) { shadow.Check3(p, s) }},
+		{"Suspect1", 1, shared(func(p unsafe.Pointer) bool { return shadow.Suspect1(unsafe.Add(p, -40), 40) })},
+		{"Suspect2", 9, shared(func(p unsafe.Pointer) bool { return shadow.Suspect2(p, 0) })},
+		{"Suspect", 25, shared(func(p unsafe.Pointer) bool { return shadow.Suspect(p, 0, 32) })},
+		{"Found", 100, func(p unsafe.Pointer, s shadow.Site) {
+			shadow.Found(len(bytes(p, s))-1, sys.Bytes(uintptr(p), 200), oneByte)
+		}},
+		{"Found nothing", 100, func(p unsafe.Pointer, s shadow.Site) { shadow.Found(-1, bytes(p, s), oneByte) }},
 		{"Check", 100, func(p unsafe.Pointer, s shadow.Site) { shadow.Check(p, s) }},
 		{"Field1", 1, func(p unsafe.Pointer, s shadow.Site) { shadow.Field1(unsafe.Add(p, -40), 40, s) }},
 		{"Field2", 4, func(p unsafe.Pointer, s shadow.Site) { shadow.Field2(unsafe.Add(p, -12), 12, s) }},
@@ -83,6 +96,29 @@ func TestEveryCheckIsExact(t *testing.T) {
 				if bad := slices.Contains(valid[at:at+size], false); bad != (reports == 1) {
 					t.Fatalf("%s of %d bytes at +%d made %d reports; bad = %v", check.name, size, at, reports, bad)
 				}
+			}
+		}
+	}
+}
+
+func TestScanStopsAtTheByteOrAtTheEndOfValidMemory(t *testing.T) {
+	if errno := sys.MapAnon(base, span, sys.ProtReadWrite, sys.MapFixed); errno != 0 {
+		t.Fatal("mmap:", errno)
+	}
+	r, text := rand.New(rand.NewPCG(9, 10)), sys.Bytes(base, span)
+	alphabet := []byte{0, 1, 2, 0x7f, 0x80, 0x81, 0xfe, 0xff, 'a', 'b', 'c', 'd'}
+	for range 100 {
+		valid := carveAtRandom(r)
+		for i := range text {
+			text[i] = alphabet[r.IntN(len(alphabet))]
+		}
+		for at := range span - 400 {
+			c, limit, want := alphabet[r.IntN(len(alphabet))], r.IntN(40), 1
+			for valid[at+want-1] && text[at+want-1] != c {
+				want++
+			}
+			if got := shadow.ScanLength(base+uintptr(at), uintptr(limit), c); got != uintptr(min(want, limit)) {
+				t.Fatalf("a scan for %#x of %d bytes at +%d read %d, want %d", c, limit, at, got, min(want, limit))
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -38,6 +39,14 @@ var accessForms = []struct {
 	{"sink = int(unsafe.Slice((*UINT)(P), 1)[zero])", false},
 	{"*(*UINT)(P) = UINT(call())", false},
 	{"if call() == 0 && *(*UINT)(P) == 9 { sink++ }", false},
+	{"sink = *other + int(*(*UINT)(P))", false},
+	{"sink = int(*(*UINT)(P)) + *other", false},
+	{"sink = int(*(*UINT)(same((P)))) + *other", false},
+	{"(*struct{ _ [13]byte; f [WIDTH]byte })(unsafe.Add((P), -13)).f = [WIDTH]byte{byte(*other)}", true},
+	{"for s := unsafe.Slice((*byte)(P), WIDTH); len(s) > 0; s = s[1:] { sink += int(s[0]) }", true},
+	{"s := unsafe.String((*byte)(P), WIDTH); for i := 0; i < len(s); i++ { rest := s[i:]; sink += int(rest[0]) }", true},
+	{"s := unsafe.Slice((*byte)(P), WIDTH); for i := range s { b := &s[i]; *b = 0 }", true},
+	{"s := unsafe.Slice((*byte)(P), WIDTH)[:0]; for len(s) < cap(s) { s = s[:len(s)+1]; s[len(s)-1] = 0 }", true},
 	{"v := *(*[WIDTH]byte)(P); sink = int(v[zero])", true},
 	{"*(*[WIDTH]byte)(P) = [WIDTH]byte{}", true},
 	{"for _, b := range unsafe.Slice((*byte)(P), WIDTH) { sink += int(b) }", true},
@@ -52,18 +61,28 @@ var accessForms = []struct {
 	{"sink = lookup[unsafe.String((*byte)(P), WIDTH)]", true},
 }
 
-const generatedPrelude = `package main
+// Bounds from source do not pass through a call, a string or the address of an element.
+var losesOrigin = regexp.MustCompile(`same\(|unsafe\.String|&s\[`)
+
+const generatedPrelude = `
 
 // #include <stdlib.h>
 import "C"
-import ("os"; "strconv"; "syscall"; "unsafe")
+import ("syscall"; "unsafe")
 
-var (zero, sink int; kept []byte; filler [128]byte; lookup = map[string]int{"": 1}; _ = syscall.Mmap)
+var (zero, sink int; kept []byte; filler [128]byte; lookup = map[string]int{"": 1}; _ = syscall.Mmap; other = (*int)(C.calloc(8, 1)))
 
 //go:noinline
 func call() int { return zero }
 
-func main() { i, _ := strconv.Atoi(os.Args[1]); cases[i]() }
+func same(p unsafe.Pointer) unsafe.Pointer { return p }
+`
+
+const generatedDriver = `package main
+
+import ("os"; "strconv"; "generated/library")
+
+func main() { i, _ := strconv.Atoi(os.Args[1]); [][]func(){Cases, library.Cases}[i%2][i/2]() }
 `
 
 type generatedCase struct {
@@ -78,12 +97,16 @@ func generateCase(r *rand.Rand, id int) generatedCase {
 	}
 	// Most offsets are within a few bytes of an edge.
 	offset := []int{size - width, size - width, size - width + 1, size - width + r.IntN(9), size, 0, r.IntN(size), -1 - r.IntN(8)}[r.IntN(8)]
-	if offset < 0 && (!memory.underflows || opaque && !memory.underflowsOpaquely) {
+	if offset < 0 && (!memory.underflows || (opaque || losesOrigin.MatchString(form.statement)) && !memory.underflowsOpaquely) {
 		offset = 0
 	}
 	at := "OFFSET"
 	if r.IntN(2) == 0 {
 		at = "zero+OFFSET"
+	}
+	// A function that cannot be inlined gets other checks.
+	if r.IntN(2) == 0 {
+		form.statement = "defer call(); " + form.statement
 	}
 	source := memory.global + "; func caseID() { " + memory.setUp + "; " + strings.ReplaceAll(form.statement, "(P)", "(unsafe.Add("+memory.base+", "+at+"))") + " }"
 	if opaque {
@@ -101,18 +124,24 @@ func generateCase(r *rand.Rand, id int) generatedCase {
 func TestGeneratedPrograms(t *testing.T) {
 	t.Parallel()
 	r, dir := rand.New(rand.NewPCG(2027, 1)), t.TempDir()
-	cases, source, table := make([]generatedCase, 1500), generatedPrelude, ""
+	// So does package main.
+	paths := []string{"cases.go", filepath.Join("library", "cases.go")}
+	cases, sources, tables := make([]generatedCase, 2000), []string{"package main" + generatedPrelude, "package library" + generatedPrelude}, make([]string, 2)
 	for id := range cases {
 		cases[id] = generateCase(r, id)
-		source, table = source+cases[id].source+"\n", table+fmt.Sprintf("case%d,\n", id)
+		sources[id%2] += cases[id].source + "\n"
+		tables[id%2] += fmt.Sprintf("case%d,\n", id)
 	}
-	writeFiles(t, dir, map[string]string{"go.mod": "module generated\ngo 1.26\n", "main.go": source + "var cases = []func(){\n" + table + "}\n"})
+	for i, path := range paths {
+		writeFiles(t, dir, map[string]string{path: sources[i] + "var Cases = []func(){\n" + tables[i] + "}\n"})
+	}
+	writeFiles(t, dir, map[string]string{"go.mod": "module generated\ngo 1.26\n", "main.go": generatedDriver})
 	mustRun(t, toolkit.Command{Dir: dir}, goasan, "build", "-o", "generated", ".")
 	failures := 0
 	for id, c := range cases {
 		outcome, want := toolkit.Command{}.Run(filepath.Join(dir, "generated"), strconv.Itoa(id)), ""
 		if c.kind != "" {
-			want = fmt.Sprintf("SUMMARY: goasan: %s %s:%d", c.kind, filepath.Join(dir, "main.go"), strings.Count(generatedPrelude, "\n")+1+id)
+			want = fmt.Sprintf("SUMMARY: goasan: %s %s:%d", c.kind, filepath.Join(dir, paths[id%2]), strings.Count(generatedPrelude, "\n")+1+id/2)
 		}
 		if got := summary.FindString(outcome.Output); got != want || (outcome.Status == 0) != (want == "") {
 			t.Errorf("%s\ngot  %q, exit status %d\nwant %q", c.source, got, outcome.Status, want)

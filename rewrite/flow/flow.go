@@ -47,10 +47,11 @@ type Facts map[string]bool
 
 // The facts; all but the first are followed by a name.
 const (
-	factUnsafe   = "unsafe"
-	factQuiet    = "quiet "
-	factOverruns = "overruns "
-	factForged   = "forged "
+	factUnsafe     = "unsafe"
+	factQuiet      = "quiet "
+	factArithmetic = "arithmetic "
+	factOverruns   = "overruns "
+	factForged     = "forged "
 )
 
 // String encodes the facts for ParseFacts.
@@ -116,6 +117,9 @@ func (a *Analysis) Facts() Facts {
 	for fn, f := range a.funcs {
 		if fn.Exported() && f.quiet {
 			facts[factQuiet+fn.FullName()] = true
+		}
+		if fn.Exported() && f.arithmetic {
+			facts[factArithmetic+fn.FullName()] = true
 		}
 		if fn.Exported() && facts[factUnsafe] && slices.ContainsFunc(parameters(fn), a.overrunsThrough) {
 			facts[factOverruns+fn.FullName()] = true

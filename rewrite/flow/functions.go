@@ -15,8 +15,9 @@ import (
 type function struct {
 	decl *ast.FuncDecl
 	// open is set if it may be called from somewhere that the analysis cannot see.
-	open  bool
-	quiet bool
+	open       bool
+	quiet      bool
+	arithmetic bool
 }
 
 func (a *Analysis) findFunctions() {
@@ -41,7 +42,7 @@ func (a *Analysis) findFunctions() {
 		decl := c.Node().(*ast.FuncDecl)
 		if fn, ok := a.Info.Defs[decl.Name].(*types.Func); ok {
 			open := fn.Exported() || decl.Body == nil || a.IsExternal(fn) || decl.Recv != nil && inInterface[fn.Name()]
-			a.funcs[fn] = &function{decl: decl, open: open}
+			a.funcs[fn] = &function{decl: decl, open: open, arithmetic: a.onlyComputes(decl)}
 		}
 	}
 }

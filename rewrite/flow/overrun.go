@@ -122,7 +122,12 @@ func (a *Analysis) followAccess(c inspector.Cursor, state carrier) bool {
 		case kind == edge.SelectorExpr_X && a.Field(selector) == nil:
 			return a.follow(parent, state) // a method
 		case kind == edge.UnaryExpr_X, kind == edge.SliceExpr_X && Is[*types.Array](a.TypeOf(c.Node().(ast.Expr))):
-			return isAddressOrView(a.TypeOf(parent.Node().(ast.Expr))) && a.follow(parent, state)
+			// The address of a part of a view knows nothing of what the view was laid over.
+			part := carrier{unsafe: state.unsafe, bounded: state.bounded && !state.unsafe}
+			if fits || !state.unsafe {
+				part.size, _ = a.SizeOf(a.Info.TypeOf(c.Node().(ast.Expr)))
+			}
+			return isAddressOrView(a.TypeOf(parent.Node().(ast.Expr))) && a.follow(parent, part)
 		case kind == edge.ParenExpr_X, kind == edge.StarExpr_X, kind == edge.IndexExpr_X, kind == edge.SelectorExpr_X:
 			if c = parent; !refers(a.TypeOf(c.Node().(ast.Expr))) || isAddressed(c) {
 				continue

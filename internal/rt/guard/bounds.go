@@ -122,7 +122,7 @@ func hiddenWithin(p unsafe.Pointer, size uintptr, b Bounds, site shadow.Site) {
 //
 //go:nosplit
 func Near(p, base unsafe.Pointer, site shadow.Site) (_ shadow.Done) {
-	free[0] = outsideIf(shadow.MayLeaveSlot(p, base), p, site>>shadow.SizeShift, Bounds{base: base}, site)
+	free[0] = outsideIf(Strays(p, base, site), p, site>>shadow.SizeShift, Bounds{base: base}, site)
 	return
 }
 
