@@ -24,17 +24,21 @@ const (
 	.subsection	1
 .Lgoasan_rare%[2]d:
 %[3]s`
-	// With n valid bytes in a granule, an access fits if it stays there when moved up by 8-n.
-	testPartialGranule = `	pushq	%%rdi
+	// An access lies in the n valid bytes of one granule if its last stays there when moved up by 8-n.
+	testOneGranule = `	pushq	%%rdi
 	shrq	$3, %%rdi
-	movsbq	0x7fff8000(%%rdi), %%rdi
-	negq	%%rdi
+	movzbl	0x7fff8000(%%rdi), %%edi
+	cmpl	$8, %%edi
+	jae	.Lgoasan_suspect%[1]d
+	negl	%%edi
+	andl	$7, %%edi
 	addq	(%%rsp), %%rdi
-	addq	$7+%d, %%rdi
+	leaq	-1+%[2]s, %%rdi
 	xorq	(%%rsp), %%rdi
 	cmpq	$8, %%rdi
+.Lgoasan_suspect%[1]d:
 	popq	%%rdi
-	jb	.Lgoasan_checked%d
+	jb	.Lgoasan_checked%[1]d
 `
 	pushConstant = "\tpushq\t$%d*2+%d\n"
 	pushVariable = "\tleaq\t%d(%%rsi,%%rsi), %%rsi\n\tpushq\t%%rsi\n"
@@ -98,11 +102,13 @@ func (c check) appendTo(out []byte) []byte {
 	}
 	if c.size == 0 {
 		out = fmt.Appendf(fmt.Appendf(out, testSize, c.label), testStates, 'w', c.label, c.address)
+		out = fmt.Appendf(out, testOneGranule, c.label, "0(%rdi,%rsi)")
 		return fmt.Appendf(fmt.Appendf(out, pushVariable, c.write), callSuspect, c.label)
 	}
 	out = fmt.Appendf(out, testStates, "bwllqqqq"[c.granules-1], c.label, c.address)
-	if c.granules == 1 && c.size < 8 {
-		out = fmt.Appendf(out, testPartialGranule, c.size, c.label)
+	// Unless the access is an aligned word, the states cannot tell that it is wrong.
+	if c.size < 8 || c.size == 8 && c.granules > 1 {
+		out = fmt.Appendf(out, testOneGranule, c.label, strconv.Itoa(c.size)+"(%rdi)")
 	}
 	return fmt.Appendf(fmt.Appendf(out, pushConstant, c.size, c.write), callSuspect, c.label)
 }

@@ -85,16 +85,17 @@ void __asan_handle_no_return(void);
 // goasan_plainly_valid spares most short ranges a request. size is not 0.
 static inline NO_VECTORS __attribute__((always_inline)) int goasan_plainly_valid(word p, size_t size) {
 	typedef uint64_t __attribute__((aligned(1), may_alias)) states;
-	word last = p + size - 1;
-	const uint8_t *at = SHADOW_OF(p), *end = SHADOW_OF(last);
+	const uint8_t *at = SHADOW_OF(p);
 	if (!likely(size <= 4096))
 		return 0;
-	for (; at + 8 <= end; at += 8)
+	word last = p % 8 + size - 1;
+	for (; !likely(last < 64); at += 8, last -= 64)
 		if (*(states *)at)
 			return 0;
-	// Shifted so that the last state is the top byte: only it may be set, to a count that covers the last byte.
-	uint64_t rest = *(states *)at << (56 - (end - at) * 8);
-	return (rest == 0) | ((rest << 8 == 0) & ((rest >> 56) - 1 - last % 8 < 7 - last % 8));
+	// Turned so that the last state is at the bottom: only it may be set, to a count that covers the last byte.
+	uint64_t rest = *(states *)at << (~last & 56);
+	rest = rest << 8 | rest >> 56;
+	return rest < 8 && (0xfe << last % 8 | 1) >> rest & 1;
 }
 
 static inline __attribute__((always_inline)) void goasan_check(const void *p, size_t size, int write) {

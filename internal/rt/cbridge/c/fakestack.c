@@ -11,11 +11,13 @@
 enum { CLASSES = 11, FRAMES = 32, CLASS_BYTES = FRAMES << 16, RETURNED = 0xf5 };
 
 struct goasan_fake_stack {
-	uint8_t in_use[CLASSES][FRAMES];
 	unsigned next[CLASSES];
-	word real_sp[CLASSES][FRAMES];
 	struct goasan_fake_stack *next_idle;
 };
+
+// The compiler fills in three words of a frame's left redzone, and leaves the fourth.
+// It holds the real stack pointer above a low byte that is set while the frame is in use.
+#define OWNER(frame) (((word *)(frame))[3])
 
 int __asan_option_detect_stack_use_after_return = 1;
 
@@ -64,16 +66,14 @@ static inline __attribute__((always_inline)) word goasan_fake_frame(int class, s
 	word sp = (word)__builtin_frame_address(0);
 	for (int tries = 0; tries < 4; tries++) {
 		unsigned i = stack->next[class]++ % FRAMES;
-		word owner = stack->real_sp[class][i];
+		word frame = (word)stack + (class + 1) * CLASS_BYTES + ((word)i << (6 + class)), owner = OWNER(frame) >> 8;
 		// A frame no higher than ours on this thread's stack was skipped by a jump.
-		if (!likely(!stack->in_use[class][i]) &&
+		if (!likely(!(uint8_t)OWNER(frame)) &&
 		    !(goasan_self.has_jumped && goasan_self.stack_lo <= owner && owner <= sp && sp < goasan_self.stack_hi))
 			continue;
-		word frame = (word)stack + (class + 1) * CLASS_BYTES + ((word)i << (6 + class));
-		stack->in_use[class][i] = 1;
-		stack->real_sp[class][i] = sp;
-		// The function's epilogue clears the flag through the frame's last word.
-		*(uint8_t **)(frame + (64 << class) - 8) = &stack->in_use[class][i];
+		OWNER(frame) = sp << 8 | 1;
+		// The function's epilogue clears the low byte through the frame's last word.
+		*(word **)(frame + (64 << class) - 8) = &OWNER(frame);
 		goasan_fill_shadow(frame, class <= 2 ? 64u << class : size, 0);
 		return frame;
 	}
@@ -97,12 +97,12 @@ void *__asan_addr_is_in_fake_stack(struct goasan_fake_stack *stack, word addr, w
 	if (!stack || class >= CLASSES)
 		return NULL;
 	word i = (addr - (word)stack) % CLASS_BYTES >> (6 + class);
-	if (i >= FRAMES || !stack->in_use[class][i])
-		return NULL;
 	word frame = (word)stack + (class + 1) * CLASS_BYTES + (i << (6 + class));
+	if (i >= FRAMES || !(uint8_t)OWNER(frame))
+		return NULL;
 	if (begin)
 		*begin = frame;
 	if (end)
 		*end = frame + (64 << class);
-	return (void *)stack->real_sp[class][i];
+	return (void *)(OWNER(frame) >> 8);
 }
