@@ -7,7 +7,7 @@ import (
 )
 
 // Clearing this much shadow is done by handing its pages back to the kernel.
-const releaseThreshold = 4 * sys.MaxPage
+const releaseThreshold = 16 * sys.MaxPage
 
 // Poison gives state to the granules of [addr, addr+size); addr is granule-aligned.
 //

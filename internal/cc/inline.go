@@ -23,9 +23,18 @@ const (
 .Lgoasan_checked%[2]d:
 	.subsection	1
 .Lgoasan_rare%[2]d:
-%[3]s`
+`
+	// A local int has a granule to itself, so its every access comes here: it must start one with 4 to 7 valid bytes.
+	testInt = `	movzbl	0x7fff8000(%%rdi), %%edi
+	shrl	$2, %%edi
+	cmpl	$1, %%edi
+%[2]s	jne	.Lgoasan_suspect%[1]d
+	testb	$7, %%dil
+	je	.Lgoasan_checked%[1]d
+.Lgoasan_suspect%[1]d:
+`
 	// An access lies in the n valid bytes of one granule if its last stays there when moved up by 8-n.
-	testOneGranule = `	pushq	%%rdi
+	testOneGranule = `%[3]s	pushq	%%rdi
 	shrq	$3, %%rdi
 	movzbl	0x7fff8000(%%rdi), %%edi
 	cmpl	$8, %%edi
@@ -101,14 +110,18 @@ func (c check) appendTo(out []byte) []byte {
 		out, c.address = append(out, saveAddress...), []byte(restoreAddress)
 	}
 	if c.size == 0 {
-		out = fmt.Appendf(fmt.Appendf(out, testSize, c.label), testStates, 'w', c.label, c.address)
-		out = fmt.Appendf(out, testOneGranule, c.label, "0(%rdi,%rsi)")
+		out = fmt.Appendf(fmt.Appendf(out, testSize, c.label), testStates, 'w', c.label)
+		out = fmt.Appendf(out, testOneGranule, c.label, "0(%rdi,%rsi)", c.address)
 		return fmt.Appendf(fmt.Appendf(out, pushVariable, c.write), callSuspect, c.label)
 	}
-	out = fmt.Appendf(out, testStates, "bwllqqqq"[c.granules-1], c.label, c.address)
-	// Unless the access is an aligned word, the states cannot tell that it is wrong.
-	if c.size < 8 || c.size == 8 && c.granules > 1 {
-		out = fmt.Appendf(out, testOneGranule, c.label, strconv.Itoa(c.size)+"(%rdi)")
+	out = fmt.Appendf(out, testStates, "bwllqqqq"[c.granules-1], c.label)
+	switch isAligned := c.granules == 1; {
+	case c.size == 4 && isAligned:
+		out = fmt.Appendf(out, testInt, c.label, c.address)
+	case c.size < 8 || c.size == 8 && !isAligned:
+		out = fmt.Appendf(out, testOneGranule, c.label, strconv.Itoa(c.size)+"(%rdi)", c.address)
+	default:
+		out = append(out, c.address...)
 	}
 	return fmt.Appendf(fmt.Appendf(out, pushConstant, c.size, c.write), callSuspect, c.label)
 }

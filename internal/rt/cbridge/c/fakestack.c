@@ -54,6 +54,7 @@ void goasan_release_fake_stack(void) {
 
 static inline __attribute__((always_inline)) void goasan_fill_shadow(word frame, size_t size, uint64_t state) {
 	volatile uint64_t *states = (uint64_t *)SHADOW_OF(frame);
+#pragma GCC unroll 8
 	for (size_t i = 0; i * 64 < size; i++)
 		states[i] = state * 0x0101010101010101;
 }
@@ -74,7 +75,7 @@ static inline __attribute__((always_inline)) word goasan_fake_frame(int class, s
 		OWNER(frame) = sp << 8 | 1;
 		// The function's epilogue clears the low byte through the frame's last word.
 		*(word **)(frame + (64 << class) - 8) = &OWNER(frame);
-		goasan_fill_shadow(frame, class <= 2 ? 64u << class : size, 0);
+		goasan_fill_shadow(frame, class <= 3 ? 64u << class : size, 0);
 		return frame;
 	}
 	return 0;
