@@ -54,15 +54,27 @@ func (i Cache) at() *cache {
 	return (*cache)(unsafe.Add(nil, shadow.AllocatorCaches+uintptr(i)*sys.MaxPage))
 }
 
+//go:nosplit
+func (i Cache) acquire() {
+	if i < sharedCaches {
+		i.at().lock.Acquire()
+	}
+}
+
+//go:nosplit
+func (i Cache) release() {
+	if i < sharedCaches {
+		i.at().lock.Release()
+	}
+}
+
 // take returns a slot of the class, or 0 if its region must grow first.
 //
 //go:nosplit
 func (i Cache) take(class uintptr) (slot uintptr) {
 	class %= classCount
 	c := i.at()
-	if i < sharedCaches {
-		c.lock.Acquire()
-	}
+	i.acquire()
 	if c.counts[class] == 0 {
 		c.refill(class)
 	}
@@ -73,9 +85,7 @@ func (i Cache) take(class uintptr) (slot uintptr) {
 		next := c.slots[class][(n-2)%batchSlots]
 		sys.Prefetch(next, min(slotSize(class), prefetchBytes), shadow.Of(next))
 	}
-	if i < sharedCaches {
-		c.lock.Release()
-	}
+	i.release()
 	return slot
 }
 
@@ -99,18 +109,14 @@ func (c *cache) refill(class uintptr) {
 //go:nosplit
 func (i Cache) hold(slot uintptr) {
 	c := i.at()
-	if i < sharedCaches {
-		c.lock.Acquire()
-	}
+	i.acquire()
 	c.freed[c.freedCount%freedSlots] = slot
 	c.freedCount++
 	c.freedSize += weight(slot)
 	if c.freedCount == freedSlots || c.freedSize >= min(freedBytes, quota()) {
 		c.flush()
 	}
-	if i < sharedCaches {
-		c.lock.Release()
-	}
+	i.release()
 }
 
 // flush trades the freed slots for those that have served their time.

@@ -39,6 +39,7 @@ type evaluation struct {
 	late       map[ast.Expr]ast.Expr // a check, and the call that it must follow
 	after      map[ast.Expr][]string
 	temps      map[ast.Expr]string
+	computed   map[ast.Expr]bool // the operations without an effect, in the second visit
 	movesLines bool
 }
 
@@ -69,7 +70,7 @@ func (w *walker) visitInOrder(hasPrelude bool, pos token.Pos, visit func()) *eva
 	}
 	w.edits, w.memory = w.edits[:mark], known
 	if !slices.ContainsFunc(hoisted, w.resistsHoisting) {
-		w.eval = &evaluation{hasPrelude: hasPrelude, line: first.line, late: first.late, temps: map[ast.Expr]string{}}
+		w.eval = &evaluation{hasPrelude: hasPrelude, line: first.line, late: first.late, temps: map[ast.Expr]string{}, computed: map[ast.Expr]bool{}}
 		w.eval.movesLines = slices.ContainsFunc(hoisted, func(op ast.Expr) bool {
 			return w.line(op.Pos()) != first.line || w.line(op.End()) != first.line
 		})
@@ -137,6 +138,9 @@ func (w *walker) operation(op ast.Expr, visit func() effect) {
 		e.operations = append(e.operations, op)
 	}
 	if does == computes {
+		if e.computed != nil {
+			e.computed[op] = true
+		}
 		return
 	}
 	e.calls, e.lastCall, e.called = e.calls+1, op, true
@@ -215,7 +219,7 @@ func (w *walker) emit(o *operand, c check) {
 	}
 	e.pending = append(e.pending, o.Expr)
 	if c.statements != nil && w.isPure(o.Expr) {
-		if call := e.late[o.Expr]; call != nil && e.temps != nil && w.canCarryChecks(call) {
+		if call := e.late[o.Expr]; call != nil && e.temps != nil && w.canCarryChecks(call) && !w.isComputedEarly(o.Expr) {
 			w.attach(call, c.statements(w.plain(o.Expr)), e.calls > o.calls && call == e.lastCall)
 			return
 		}
@@ -227,6 +231,21 @@ func (w *walker) emit(o *operand, c check) {
 	w.surround(o.Expr, c.before, c.after)
 	e.wraps++
 	o.wrapped = true
+}
+
+// isComputedEarly reports whether the pure e reads memory in the first round, and no index in the second.
+// Repeated after a call it could give another address, while in place it gives the same.
+func (w *walker) isComputedEarly(e ast.Expr) bool {
+	early, late := false, false
+	ast.Inspect(e, func(n ast.Node) bool {
+		part, _ := n.(ast.Expr)
+		if element, ok := part.(*ast.IndexExpr); ok && !w.eval.computed[element.Index] {
+			late = late || !w.everyOperand(element.Index, w.inRegisters)
+		}
+		early = early || w.eval.computed[part] && !w.everyOperand(part, w.inRegisters)
+		return !w.eval.computed[part]
+	})
+	return early && !late
 }
 
 func (w *walker) canCarryChecks(call ast.Expr) bool {

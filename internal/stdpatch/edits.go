@@ -25,7 +25,7 @@ func syscallEntry(signature, args string) edit {
 // edits is all that goasan assumes about the text of the standard library.
 var edits = map[string][]edit{
 	"runtime": {
-		replace("malloc.go", "asanRZ = redZoneSize(size)", "if goasanArmed { if asanRZ = goasanSmallRedzone; size > 256 { asanRZ = goasanRedzone(size, typ) } }"),
+		replace("malloc.go", "asanRZ = redZoneSize(size)", "if goasanArmed { if asanRZ = goasanSmallRedzone; size > goasanSmallObject { asanRZ = goasanRedzone(size, typ) } }"),
 		replace("malloc.go", "asanunpoison(x, size-asanRZ)", "if goasanArmed { goasanAllocated(x, size-asanRZ, asanRZ, elemsize, typ) }"),
 		// The compiler calls these directly for small objects of known size.
 		{"malloc_generated.go", regexp.MustCompile(`func mallocgc\w+\d\(size uintptr, typ \*_type, needzero bool\) unsafe\.Pointer \{`),

@@ -32,6 +32,27 @@ func (s *Store) both() (int, error) { return s.grow(), nil }
 
 func (s *Store) first() int { return s.Cells[0] }
 
+// Cursor moves on to just past its memory.
+type Cursor struct {
+	At   unsafe.Pointer
+	Rest []byte
+}
+
+func (c *Cursor) step() byte {
+	c.At = unsafe.Add(c.At, 1)
+	c.Rest = unsafe.Slice((*byte)(c.At), 1)
+	return 0
+}
+
+func byteAt(p unsafe.Pointer, i int) *byte { return (*byte)(unsafe.Add(p, i)) }
+
+func counted(p unsafe.Pointer) *byte { sink++; return (*byte)(p) }
+
+func newOpaquePair(first int) unsafe.Pointer {
+	pair := &[2]int{first, 2}
+	return unsafe.Pointer(pair)
+}
+
 type flag bool
 
 func panics(f func()) (failed bool) {
@@ -62,11 +83,25 @@ func init() {
 		for ; s.Cells[s.At]+s.advance() != 0; sink++ {
 		}
 		harness.Expect(sink == 0, "a loop's condition")
+		s.At--
+		harness.Expect(s.At == 2 && s.Cells[:4][s.At-1]+s.advance() == 14, "an index into a part")
 		part, n := s.Cells[1:], s.Cells[0]+s.grow()
 		harness.Expect(len(part) == 5 && n == 11, "slicing keeps its turn")
 		var set flag = s.At > 0 && s.Cells[0] == s.advance()
 		s.Cells[0], set = s.advance(), s.At > 0 && s.advance() == 0
 		harness.Expect(bool(set), "an untyped condition")
+	})
+	harness.Register("clean_address_before_call", func(bool) { // CLEAN clean_address_before_call
+		last := stretched(1, 1)
+		last[0] = 5
+		start := func() *Cursor { return &Cursor{unsafe.Pointer(&last[0]), last} }
+		c := start()
+		harness.Expect(*byteAt(c.At, 0)+c.step() == 5, "a helper keeps its turn")
+		c = start()
+		harness.Expect(sink == 0 && *byteAt(c.At, 0)+c.step() == 5, "a helper on the right of &&")
+		c = start()
+		harness.Expect(sink == 0 && c.Rest[:1][0]+c.step() == 5, "slicing on the right of &&")
+		harness.Expect(*counted(start().At) == 5 && sink == 1, "a helper with an effect runs once")
 	})
 	harness.Register("clean_panic_order", func(bool) { // CLEAN clean_panic_order
 		s := fresh()
@@ -79,6 +114,7 @@ func init() {
 	harness.Register("clean_inlined_constructor", func(bool) { // CLEAN clean_inlined_constructor
 		s := fresh()
 		harness.Expect(testing.AllocsPerRun(20, func() { sink = newPair(s)[1] }) == 0, "allocations")
+		harness.Expect(testing.AllocsPerRun(20, func() { sink = *(*int)(newOpaquePair(sink)) }) == 0, "allocations behind a cast")
 	})
 	harness.Register("clean_jumps", func(bool) { // CLEAN clean_jumps
 		s, rounds := fresh(), 0

@@ -12,7 +12,8 @@ import (
 // goasanStringByte is the element type of memory allocated for a string.
 type goasanStringByte byte
 
-const goasanSmallRedzone = 16
+// Objects up to this size all get the same redzone.
+const goasanSmallObject, goasanSmallRedzone = 256, 16
 
 // goasanRedzone is for the larger objects. It keeps the page and sector alignment that a buffer has natively.
 func goasanRedzone(size uintptr, typ *_type) uintptr {
