@@ -93,11 +93,12 @@ func (w *walker) accessInPlace(a *access) (before, after string) {
 	}
 	if a.needsShadow {
 		function := "At"
-		if a.size == unknownSize {
+		switch {
+		case a.size == unknownSize:
 			function = "AtSized"
-		} else if w.CheapChecks && w.fn.small && a.hasOwnCheck(0) {
+		case a.hasOwnCheck(0) && w.CheapChecks && w.fn.small:
 			function += "Lean" + itoa(a.granules(0))
-		} else if a.hasOwnCheck(0) {
+		case a.hasOwnCheck(0):
 			function += itoa(a.granules(0))
 		}
 		before, after = shadowName+"."+function+"("+before, after+", "+site+")"
