@@ -35,6 +35,12 @@ func TestLoad(t *testing.T) {
 			}
 		}
 	})
+	// A goroutine that stopped there could hold a lock that others spin on, or go on with another thread's cache.
+	t.Run("the allocator is never preempted", func(t *testing.T) {
+		if stacks := mustRun(t, toolkit.Command{Timeout: time.Minute}, binary, "stops"); stacks != "" {
+			t.Error(stacks)
+		}
+	})
 	t.Run("every start maps the shadow", func(t *testing.T) {
 		for range 1000 {
 			mustRun(t, toolkit.Command{}, binary)

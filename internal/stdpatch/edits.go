@@ -1,6 +1,10 @@
 package stdpatch
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/goasan/goasan/internal/rtsource"
+)
 
 // edit changes every match of a pattern in one file, without adding a line.
 type edit struct {
@@ -43,6 +47,8 @@ var edits = map[string][]edit{
 		replace("stack.go", "stackfree(old)", "goasanStackCopied(old, new)"),
 		after("cgocall.go", "sched.sp = *(*uintptr)(unsafe.Pointer(sched.sp + alignUp(sys.MinFrameSize, sys.StackAlign)))", "; goasanCUnwound(mp)"),
 
+		// The compiler leaves the first instructions of a nosplit function open to preemption.
+		before("preempt.go", "up, startpc := pcdatavalue2(", `if stringslite.HasPrefix(funcname(f), "`+rtsource.Module+`/") { return false, 0 }; `),
 		after("signal_unix.go", "func sigtrampgo(sig uint32, info *siginfo, ctx unsafe.Pointer) {", " if goasanCFault(sig, info, ctx) { return }"),
 		before("signal_unix.go", "switch gp.sig {", "goasanFault(gp); "),
 

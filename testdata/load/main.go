@@ -1,6 +1,7 @@
 // Load has 64 goroutines and 8 C threads allocate and free each other's blocks
 // for a given time, under profiling and constant collection, and prints its
 // resident size in pages after each tenth. With "errors", they all overflow at once.
+// With "stops", it prints the stacks of any goroutine that was preempted inside the allocator.
 package main
 
 /*
@@ -43,6 +44,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/pprof"
 	"strings"
@@ -68,6 +70,10 @@ func main() {
 			})
 		}
 		close(together)
+		return
+	}
+	if os.Args[1] == "stops" {
+		printStopsInAllocator()
 		return
 	}
 	duration, err := time.ParseDuration(os.Args[1])
@@ -106,4 +112,24 @@ func main() {
 		}
 		fmt.Println(strings.Fields(string(sizes))[1])
 	}
+}
+
+func printStopsInAllocator() {
+	var stopping atomic.Bool
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		for !stopping.Load() {
+			C.free(C.malloc(24))
+		}
+	})
+	buffer, inAllocator := make([]byte, 1<<16), regexp.MustCompile(`goasan.invalid/(heap|trace|sys)\.`)
+	for range 3000 {
+		time.Sleep(100 * time.Microsecond)
+		if stacks := string(buffer[:runtime.Stack(buffer, true)]); inAllocator.MatchString(stacks) {
+			fmt.Print(stacks)
+			break
+		}
+	}
+	stopping.Store(true)
+	worker.Wait()
 }

@@ -27,7 +27,7 @@ func Add(p *uintptr, delta uintptr) uintptr {
 }
 
 // Lock is a spin lock. Goroutines may hold it only in nosplit code, which the
-// scheduler never preempts.
+// patched scheduler never preempts.
 type Lock struct{ held uintptr }
 
 // Acquire takes the lock.
