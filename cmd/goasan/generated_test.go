@@ -61,8 +61,8 @@ var accessForms = []struct {
 	{"sink = lookup[unsafe.String((*byte)(P), WIDTH)]", true},
 }
 
-// Bounds from source do not pass through a call, a string or the address of an element.
-var losesOrigin = regexp.MustCompile(`same\(|unsafe\.String|&s\[`)
+// Bounds from source do not pass through a call, a string that is indexed or compared, or the address of an element.
+var losesOrigin = regexp.MustCompile(`same\(|(:=|if) unsafe\.String|&s\[`)
 
 const generatedPrelude = `
 
@@ -124,7 +124,7 @@ func generateCase(r *rand.Rand, id int) generatedCase {
 func TestGeneratedPrograms(t *testing.T) {
 	t.Parallel()
 	r, dir := rand.New(rand.NewPCG(2027, 1)), t.TempDir()
-	// So does package main.
+	// Package main gets other checks than a library, so half the cases go into each.
 	paths := []string{"cases.go", filepath.Join("library", "cases.go")}
 	cases, sources, tables := make([]generatedCase, 2000), []string{"package main" + generatedPrelude, "package library" + generatedPrelude}, make([]string, 2)
 	for id := range cases {
