@@ -11,7 +11,7 @@ import (
 const (
 	sharedCaches = 32
 	ownedCaches  = 256
-	// A cache trades with the central lists in batches of these sizes.
+	// A cache trades with the other threads in batches of these sizes.
 	batchSlots = 32
 	batchBytes = 16 << 10
 	freedSlots = 256
@@ -26,8 +26,13 @@ type cache struct {
 	freedCount uintptr
 	freedSize  uintptr
 	freed      [freedSlots]uintptr
-	counts     [classCount]uint8
-	slots      [classCount][batchSlots]uintptr
+	batches    [classCount]batch
+}
+
+// batch is slots of one class that wait to be handed out.
+type batch struct {
+	taken, count uintptr
+	slots        [batchSlots]uintptr
 }
 
 // Cache selects one of the allocator's caches.
@@ -73,35 +78,23 @@ func (i Cache) release() {
 //go:nosplit
 func (i Cache) take(class uintptr) (slot uintptr) {
 	class %= classCount
-	c := i.at()
+	b := &i.at().batches[class]
 	i.acquire()
-	if c.counts[class] == 0 {
-		c.refill(class)
+	if b.taken == b.count {
+		central.Acquire()
+		takeSlots(class, b)
+		central.Release()
+		// Recycled slots left the processor's caches while in quarantine.
+		for n := range b.count {
+			sys.Prefetch(b.slots[n%batchSlots], min(slotSize(class), prefetchBytes), shadow.Of(b.slots[n%batchSlots]))
+		}
 	}
-	if n := c.counts[class]; n > 0 {
-		c.counts[class] = n - 1
-		slot = c.slots[class][(n-1)%batchSlots]
-		// A recycled slot left the processor's caches while in quarantine.
-		next := c.slots[class][(n-2)%batchSlots]
-		sys.Prefetch(next, min(slotSize(class), prefetchBytes), shadow.Of(next))
+	if b.taken < b.count {
+		slot = b.slots[b.taken%batchSlots]
+		b.taken++
 	}
 	i.release()
 	return slot
-}
-
-//go:nosplit
-func (c *cache) refill(class uintptr) {
-	class %= classCount
-	want := min(max(batchBytes/slotSize(class), 1), batchSlots)
-	slots, got := &c.slots[class], uintptr(0)
-	central.Acquire()
-	for ; got < want; got++ {
-		if slots[got%batchSlots] = takeSlot(class); slots[got%batchSlots] == 0 {
-			break
-		}
-	}
-	central.Release()
-	c.counts[class] = uint8(got)
 }
 
 // hold delays the reuse of a freed slot.
@@ -119,7 +112,7 @@ func (i Cache) hold(slot uintptr) {
 	i.release()
 }
 
-// flush trades the freed slots for those that have served their time.
+// flush moves the freed slots into the quarantine, and those that have served their time out of it.
 //
 //go:nosplit
 func (c *cache) flush() {
@@ -130,13 +123,7 @@ func (c *cache) flush() {
 	}
 	q.bytes += c.freedSize
 	for slot := q.release(); slot != 0; slot = q.release() {
-		class := classAt(slot)
-		if n := uintptr(c.counts[class]); n < batchSlots && (n+1)*slotSize(class) <= batchBytes {
-			c.slots[class][n] = slot
-			c.counts[class]++
-		} else {
-			recycle(slot)
-		}
+		recycle(slot)
 	}
 	central.Release()
 	c.freedCount, c.freedSize = 0, 0

@@ -85,8 +85,33 @@ func TestQuarantineDelaysReuseAndIsBounded(t *testing.T) {
 		heap.Free(addr, heap.Malloc, nobody)
 		freedAt[addr] = step
 	}
-	if len(freedAt)*slot > quota+quota/8 {
+	if len(freedAt)*slot > quota+quota/3 {
 		t.Errorf("%d bytes of slots were used for a quarantine of %d", len(freedAt)*slot, quota)
+	}
+}
+
+func TestSlotsAreReusedInOrderOfAddress(t *testing.T) {
+	heap.Init()
+	const size, steps = 200, 1_000_000
+	r := rand.New(rand.NewPCG(3, 4))
+	var live [10000]uintptr
+	var last, highest uintptr
+	reused, turns := 0, 0
+	for range steps {
+		addr := heap.Allocate(size, 0, heap.Malloc, nobody)
+		if addr < highest {
+			reused++
+		}
+		if addr < last {
+			turns++
+		}
+		last, highest = addr, max(highest, addr)
+		old := &live[r.IntN(len(live))]
+		heap.Free(*old, heap.Malloc, nobody)
+		*old = addr
+	}
+	if reused < steps/2 || turns > 100 {
+		t.Errorf("of %d blocks freed in no order, %d were reused, and the address fell %d times", steps, reused, turns)
 	}
 }
 

@@ -1,13 +1,13 @@
 package heap
 
 import (
-	"unsafe"
-
 	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/shadow"
 )
 
 const (
+	// Below this, several slots share a page.
+	smallSlot = 4 << 10
 	// Slots this large give their memory back when too many of them are idle.
 	largeSlot    = 128 << 10
 	maxIdleBytes = 16 << 20
@@ -34,7 +34,7 @@ var central struct {
 	sys.Lock
 	quarantine quarantine
 	idleBytes  uintptr
-	free       [classCount]uintptr // the length of each free list
+	vacant     [classCount]vacancies
 	donors     [classCount]uintptr // see offerPages
 	_          [128]byte
 }
@@ -57,33 +57,6 @@ func Init() {
 //
 //go:nosplit
 func firstSlot(class uintptr) uintptr { return regionOf(class) + sys.MaxPage }
-
-// A free list holds slots as offsets in units of 16 bytes.
-//
-//go:nosplit
-func freeListEntry(class, i uintptr) *uint32 {
-	return (*uint32)(unsafe.Add(nil, shadow.FreeLists+(class*maxSlots+i)*4))
-}
-
-// takeSlot returns a recycled or new slot, or 0 if the region must grow first.
-//
-//go:nosplit
-func takeSlot(class uintptr) uintptr {
-	r, size := &regions[class%classCount], slotSize(class)
-	if free := &central.free[class%classCount]; *free > 0 {
-		*free--
-		if size >= largeSlot {
-			central.idleBytes -= min(central.idleBytes, size)
-		}
-		return regionOf(class) + uintptr(*freeListEntry(class, *free))*minAlign
-	}
-	slot := firstSlot(class) + r.carved
-	if slot+size-regionOf(class) >= r.committed {
-		return 0
-	}
-	r.carved += size
-	return slot
-}
 
 // grow maps room for another slot and a little more, and poisons the new part.
 // The mapping counts against the kernel's overcommit limit, as libc's would.
@@ -112,23 +85,4 @@ func grow(class uintptr) bool {
 	}
 	central.Release()
 	return ok
-}
-
-// recycle puts a slot that has left the quarantine on its free list. It stays
-// poisoned, so a stale pointer is caught until the slot is really used again.
-//
-//go:nosplit
-func recycle(slot uintptr) {
-	class := classAt(slot)
-	if size := slotSize(class); size >= largeSlot {
-		if central.donors[class] == slot {
-			central.donors[class] = 0
-		}
-		if central.idleBytes += size; central.idleBytes > maxIdleBytes {
-			lo, n := interior(slot, size)
-			sys.Advise(lo, n, sys.AdviseDontNeed)
-		}
-	}
-	*freeListEntry(class, central.free[class]) = uint32((slot - regionOf(class)) / minAlign)
-	central.free[class]++
 }

@@ -22,7 +22,7 @@ const (
 	ProvokeCounts   = 0x149 << 32
 	LeakBuffer      = 0x14a << 32
 	LeakWorkList    = 0x150 << 32
-	FreeLists       = 0x180 << 32
+	Vacancies       = 0x180 << 32
 )
 
 // Of returns the address of addr's shadow byte.
