@@ -1,14 +1,16 @@
 package rtcache
 
 import (
+	"errors"
 	"fmt"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goasan/goasan/internal/goobj"
 	"github.com/goasan/goasan/internal/rtsource"
@@ -33,7 +35,7 @@ func ImportConfig(toolDir string, positionIndependent bool) (string, error) {
 		key = append(key, os.Getenv(name))
 	}
 	dir, err := entry(func(dir string) error {
-		b := &archiver{toolDir: toolDir, dir: dir, goarch: os.Getenv("GOARCH")}
+		b := &archiver{toolDir: toolDir, dir: dir, goarch: os.Getenv("GOARCH"), tasks: map[string]func() error{}}
 		if positionIndependent {
 			b.flags = []string{"-shared"}
 		}
@@ -59,24 +61,50 @@ func packageFile(dir, pkg string) string {
 type archiver struct {
 	toolDir, dir, goarch string
 	flags                []string
-	built                []string
+	// tasks build each package once, after those that it imports.
+	tasks map[string]func() error
 }
 
 func (b *archiver) source(name string) string { return filepath.Join(b.dir, "src", name) }
 
 func (b *archiver) buildAll() error {
-	if err := rtsource.Extract(b.source(""), rtsource.Files()); err != nil {
+	roots, err := b.plan(rtsource.Roots)
+	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(b.source("free.json"), FreeConfig("free"), 0o666); err != nil {
+	files := maps.Clone(rtsource.Files())
+	files["free.json"] = FreeConfig("free")
+	for pkg := range b.tasks {
+		files["importcfg"] = append(files["importcfg"], packageFile(b.dir, pkg)...)
+	}
+	if err := rtsource.Extract(b.source(""), files); err != nil {
 		return err
 	}
-	for _, pkg := range rtsource.Roots {
-		if err := b.build(pkg); err != nil {
-			return err
+	return errors.Join(together(roots), os.RemoveAll(b.source("")))
+}
+
+// plan returns the tasks for the packages.
+func (b *archiver) plan(packages []string) (tasks []func() error, err error) {
+	for _, pkg := range packages {
+		if b.tasks[pkg] == nil {
+			imports, err := b.imports(pkg)
+			if err != nil {
+				return nil, err
+			}
+			before, err := b.plan(imports)
+			if err != nil {
+				return nil, err
+			}
+			b.tasks[pkg] = sync.OnceValue(func() error {
+				if err := together(before); err != nil {
+					return err
+				}
+				return b.build(pkg)
+			})
 		}
+		tasks = append(tasks, b.tasks[pkg])
 	}
-	return os.RemoveAll(b.source(""))
+	return tasks, nil
 }
 
 func (b *archiver) files(pkg, extension string) (names []string) {
@@ -89,20 +117,6 @@ func (b *archiver) files(pkg, extension string) (names []string) {
 }
 
 func (b *archiver) build(pkg string) error {
-	if slices.Contains(b.built, pkg) {
-		return nil
-	}
-	if err := b.buildImports(pkg); err != nil {
-		return err
-	}
-	config := ""
-	for _, done := range b.built {
-		config += packageFile(b.dir, done)
-	}
-	b.built = append(b.built, pkg)
-	if err := os.WriteFile(b.source("importcfg"), []byte(config), 0o666); err != nil {
-		return err
-	}
 	common := slices.Concat(b.flags, []string{"-p", rtsource.Module + "/" + pkg, "-trimpath", b.source("") + "=>" + rtsource.Module})
 	assemble := slices.Concat(common, []string{"-I", filepath.Join(os.Getenv("GOROOT"), "pkg", "include")})
 	archive, assembly := filepath.Join(b.dir, pkg+".a"), b.files(pkg, ".s")
@@ -114,43 +128,32 @@ func (b *archiver) build(pkg string) error {
 		return b.run("compile", compile, b.files(pkg, ".go"))
 	}
 	for _, err := range []error{
-		b.run("asm", assemble, []string{"-gensymabis", "-o", "symabis"}, assembly),
-		b.run("asm", assemble, []string{"-o", "asm.o"}, assembly),
-		b.run("compile", compile, []string{"-symabis", "symabis"}, b.files(pkg, ".go")),
+		b.run("asm", assemble, []string{"-gensymabis", "-o", pkg + ".abis"}, assembly),
+		b.run("asm", assemble, []string{"-o", pkg + ".o"}, assembly),
+		b.run("compile", compile, []string{"-symabis", pkg + ".abis"}, b.files(pkg, ".go")),
 	} {
 		if err != nil {
 			return err
 		}
 	}
-	return goobj.AppendMember(archive, b.source("asm.o"))
+	return goobj.AppendMember(archive, b.source(pkg+".o"))
 }
 
-func (b *archiver) buildImports(pkg string) error {
+func (b *archiver) imports(pkg string) (packages []string, err error) {
 	for _, name := range b.files(pkg, ".go") {
 		file, err := parser.ParseFile(token.NewFileSet(), name, rtsource.Files()[name], parser.ImportsOnly)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, spec := range file.Imports {
 			if imported, ok := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), rtsource.Module+"/"); ok {
-				if err := b.build(imported); err != nil {
-					return err
-				}
+				packages = append(packages, imported)
 			}
 		}
 	}
-	return nil
+	return packages, nil
 }
 
 func (b *archiver) run(tool string, args ...[]string) error {
-	cmd := exec.Command(filepath.Join(b.toolDir, tool), slices.Concat(args...)...)
-	cmd.Dir = b.source("")
-	return runQuietly(cmd)
-}
-
-func runQuietly(cmd *exec.Cmd) error {
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", filepath.Base(cmd.Path), err, out)
-	}
-	return nil
+	return runIn(b.source(""), slices.Concat([]string{filepath.Join(b.toolDir, tool)}, slices.Concat(args...)))
 }

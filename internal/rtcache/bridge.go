@@ -26,15 +26,21 @@ func Bridge(compiler []string, linking Linking) (string, error) {
 		if err := rtsource.Extract(dir, rtsource.BridgeFiles()); err != nil {
 			return err
 		}
-		args := slices.Concat(compiler[1:], rtsource.BridgeFlags, []string{
-			"-D" + string(linking), "-fPIC", "-fdebug-prefix-map=" + dir + "=" + rtsource.Module, "-r", "-nostdlib", "-o", object,
+		compile := slices.Concat(compiler, rtsource.BridgeFlags, []string{
+			"-D" + string(linking), "-fPIC", "-fdebug-prefix-map=" + dir + "=" + rtsource.Module,
+			"-c", "-x", "c", // the compiler may be the one for C++
 		})
-		for _, name := range rtsource.In(rtsource.BridgeDir, ".c") {
-			args = append(args, "-x", "c", filepath.Base(name)) // the compiler may be the one for C++
+		link := slices.Concat(compiler, []string{"-r", "-nostdlib", "-o", object})
+		var tasks []func() error
+		for _, path := range rtsource.In(rtsource.BridgeDir, ".c") {
+			name := filepath.Base(path)
+			link = append(link, name+".o")
+			tasks = append(tasks, func() error { return runIn(dir, slices.Concat(compile, []string{name, "-o", name + ".o"})) })
 		}
-		cmd := exec.Command(compiler[0], args...)
-		cmd.Dir = dir
-		return runQuietly(cmd)
+		if err := together(tasks); err != nil {
+			return err
+		}
+		return runIn(dir, link)
 	})
 	if err != nil {
 		return "", fmt.Errorf("building goasan's C bridge: %w", err)
