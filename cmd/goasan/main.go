@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/goasan/goasan/internal/cc"
+	"github.com/goasan/goasan/internal/gocmd"
 	"github.com/goasan/goasan/internal/settings"
 	"github.com/goasan/goasan/internal/toolexec"
 )
@@ -23,7 +24,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }
 
 func main() {
-	err := run(filepath.Base(os.Args[0]), os.Args[1:])
+	err := run(os.Args[0], os.Args[1:])
 	if status, ok := err.(exitStatus); ok { //nolint:errorlint // a wrapped status has a message to show
 		os.Exit(int(status))
 	}
@@ -36,11 +37,15 @@ func main() {
 	}
 }
 
-func run(name string, args []string) error {
-	if name == cc.LinkerName {
+func run(path string, args []string) error {
+	switch name := filepath.Base(path); {
+	case name == cc.LinkerName:
 		return cc.Link(args)
-	}
-	if len(args) == 0 {
+	case name == gocmd.CompilerName && len(args) > 0 && args[0] == "-###":
+		return gocmd.ProbeCompiler(path, args)
+	case name == gocmd.CompilerName:
+		return wrap(args, cc.Compile)
+	case len(args) == 0:
 		fmt.Fprint(os.Stderr, overview())
 		return exitStatus(2)
 	}
@@ -53,9 +58,6 @@ func run(name string, args []string) error {
 	// Anything else is the go command calling back. It sets this for each tool it runs.
 	if os.Getenv("GOTOOLDIR") == "" || len(args) == 1 {
 		return fmt.Errorf("unknown command %q; run 'goasan help'", args[0])
-	}
-	if args[0] == "cc" {
-		return wrap(args[1:], cc.Compile)
 	}
 	if args[0] == cc.StepCommand {
 		return cc.Step(args[1:])

@@ -58,12 +58,3 @@ func uncover(words []string) []string {
 func hasLineTables(flag string) bool {
 	return strings.HasPrefix(flag, "-g") && flag != "-g0" && !strings.HasPrefix(flag, "-gno-")
 }
-
-// Unwrap returns a compiler's command without goasan's wrapper, if it has one.
-func Unwrap(words []string) []string {
-	self, _ := os.Executable()
-	if len(words) < 3 || filepath.Clean(words[0]) != self || words[1] != "cc" {
-		return words
-	}
-	return words[2+slices.IndexFunc(words[2:], func(word string) bool { return !strings.HasPrefix(word, "-") }):]
-}

@@ -18,14 +18,14 @@ import (
 
 // Env is the part of the go command's environment that matters to goasan.
 type Env struct {
-	GOOS, GOARCH, GOVERSION, GOFLAGS, GOROOT, GOMOD, GOWORK, GOMODCACHE, CC, CXX string
-	CgoEnabled                                                                   string `json:"CGO_ENABLED"`
+	GOOS, GOARCH, GOVERSION, GOFLAGS, GOROOT, GOMOD, GOWORK, GOCACHE, GOMODCACHE, CC, CXX string
+	CgoEnabled                                                                            string `json:"CGO_ENABLED"`
 }
 
 // ReadEnv asks the go command for its environment, and refuses one that goasan cannot work in.
 func ReadEnv() (Env, error) {
 	var env Env
-	out, err := Output(exec.Command("go", "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOFLAGS", "GOROOT", "GOMOD", "GOWORK", "GOMODCACHE", "CC", "CXX", "CGO_ENABLED"))
+	out, err := Output(exec.Command("go", "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOFLAGS", "GOROOT", "GOMOD", "GOWORK", "GOCACHE", "GOMODCACHE", "CC", "CXX", "CGO_ENABLED"))
 	if err != nil {
 		return env, err
 	}
@@ -77,16 +77,11 @@ func Command(env Env, subcommand string, args Args, s settings.Settings) (*exec.
 	cmd := exec.Command("go", args.With("toolexec", strings.TrimSpace(wrapper+" "+inner)).Words(subcommand)...)
 	cmd.Env = cmd.Environ()
 	if mode, _ := all.Value("ldflags"); env.CgoEnabled == "1" && !strings.Contains(mode, "linkmode=internal") && !strings.Contains(mode, "linkmode internal") {
-		// C is compiled without -toolexec, so the wrapper goes into CC. A checked
-		// program takes it out of its environment again.
-		ccWrapper, _ := JoinWords(slices.Concat([]string{self, "cc"}, settings.Settings{Include: s.Include, Exclude: s.Exclude}.Args())...)
-		cmd.Env = append(cmd.Env, "GOASAN_WRAPPED=1")
-		for name, compiler := range map[string]string{"CC": env.CC, "CXX": env.CXX} {
-			if value, set := os.LookupEnv(name); set {
-				cmd.Env = append(cmd.Env, "GOASAN_WRAPPED_"+name+"="+value)
-			}
-			cmd.Env = append(cmd.Env, name+"="+ccWrapper+" "+compiler)
+		wrapped, err := wrapCompilers(env, s)
+		if err != nil {
+			return nil, err
 		}
+		cmd.Env = append(cmd.Env, wrapped...)
 	}
 	return cmd, cmd.Err
 }

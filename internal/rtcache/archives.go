@@ -34,7 +34,7 @@ func ImportConfig(toolDir string, positionIndependent bool) (string, error) {
 	for _, name := range []string{"GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "GOFIPS140"} {
 		key = append(key, os.Getenv(name))
 	}
-	dir, err := entry(func(dir string) error {
+	dir, err := entry(os.Getenv("GOCACHE"), func(dir string) error {
 		b := &archiver{toolDir: toolDir, dir: dir, goarch: os.Getenv("GOARCH"), tasks: map[string]func() error{}}
 		if positionIndependent {
 			b.flags = []string{"-shared"}

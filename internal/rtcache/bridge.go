@@ -2,7 +2,6 @@ package rtcache
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -46,21 +45,4 @@ func Bridge(compiler []string, linking Linking) (string, error) {
 		return "", fmt.Errorf("building goasan's C bridge: %w", err)
 	}
 	return filepath.Join(dir, object), nil
-}
-
-// ForCompiler returns a folder that depends on a C compiler, calling fill to make it the first time.
-func ForCompiler(compiler []string, purpose string, fill func(dir string) error) (string, error) {
-	key := append([]string{purpose}, compiler...)
-	for i, word := range compiler {
-		// A later word is a program too if the first is a wrapper, such as ccache.
-		path, err := exec.LookPath(word)
-		if err == nil {
-			path, err = fileID(path)
-		}
-		if err != nil && i == 0 {
-			return "", err
-		}
-		key = append(key, path)
-	}
-	return entry(fill, key...)
 }

@@ -51,14 +51,13 @@ const keepUnused = 5 * 24 * time.Hour
 
 // entry returns the folder for a key, calling fill to make it the first time.
 // A folder appears whole or not at all, so builds may share the cache.
-func entry(fill func(dir string) error, key ...string) (string, error) {
+func entry(cache string, fill func(dir string) error, key ...string) (string, error) {
 	self, err := SelfID()
 	if err != nil {
 		return "", err
 	}
-	cache := os.Getenv("GOCACHE")
 	if !filepath.IsAbs(cache) {
-		return "", errors.New("GOCACHE is not set; goasan's wrappers must be run by the go command")
+		return "", errors.New("goasan needs Go's build cache, but GOCACHE is not an absolute path")
 	}
 	root := filepath.Join(cache, "goasan")
 	dir := filepath.Join(root, Hash(append(key, self)...))

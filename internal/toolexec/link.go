@@ -23,7 +23,7 @@ func (in *invocation) link() error {
 	if err != nil {
 		return err
 	}
-	compiler = cc.Unwrap(compiler)
+	compiler = gocmd.UnwrapCompiler(compiler)
 	linker, err := cc.WrapLinker(dir, compiler)
 	if err != nil {
 		return err
