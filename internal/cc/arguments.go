@@ -17,9 +17,11 @@ type arguments struct {
 }
 
 var (
-	debugLine   = regexp.MustCompile(`^(\t\.loc |\t\.cfi_|\.L[A-Z]+\d+:)`)
-	setsSize    = regexp.MustCompile(`^\tmovl\t\$(\d+), %esi\n`)
-	setsAddress = regexp.MustCompile(`^\t(?:leaq\t([^@]+)|movq\t(%r\w+)), %rdi\n`)
+	debugLine = regexp.MustCompile(`^(\t\.loc |\t\.cfi_|\.L[A-Z]+\d+:)`)
+	setsSize  = regexp.MustCompile(`^\tmovl\t\$(\d+), %esi\n`)
+	// Of loads, only those from the frame are sure to give the same value twice.
+	setsAddress = regexp.MustCompile(`^\t(?:leaq\t([^@]+)|movq\t(%r\w+|-\d+\(%rbp\))), %rdi\n`)
+	readsFrame  = regexp.MustCompile(`^\tmovq\t[^%]`)
 	// plainInstruction matches those that use only the registers they name, and write at most the last.
 	plainInstruction = regexp.MustCompile(`^\t(?:(?:v?mov\w*|cmov\w+|imul[lq]|(?:lea|add|sub|and|andn|or|xor|s[ah][lr]x?|ro[lr]x?|cmp|test)[bwlq]?)\t.*, |(?:set\w+|(?:not|neg|inc|dec|s[ah][lr])[bwlq])\t)([^ ]+)\n`)
 	// register captures what the names of all widths share: a letter or the rest. ah and its like are left out.
@@ -46,9 +48,12 @@ func (a *arguments) pass(line []byte, offset int) {
 	}
 }
 
-// mayChange reports whether a write to target may change a register that the instruction names.
+// mayChange reports whether a write to target may change what the instruction reads.
 func mayChange(target, instruction []byte) bool {
-	if target[0] != '%' || bytes.Contains(target, []byte("mm")) {
+	if target[0] != '%' {
+		return readsFrame.Match(instruction)
+	}
+	if bytes.Contains(target, []byte("mm")) {
 		return false
 	}
 	name := register.FindSubmatch(target)

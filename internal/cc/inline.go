@@ -85,16 +85,20 @@ func inlineChecks(assembly []byte) []byte {
 			c.write = 1
 		}
 		// The calls that name a size are for aligned accesses.
-		if c.size, _ = strconv.Atoi(string(call[2])); c.size > 0 {
-			c.granules = (c.size + 7) / 8
-		} else if c.size, c.granules = known.size, (known.size+14)/8; 0 < c.size && c.size <= longestUnaligned {
-			out[known.sizeSetAt] = '#' // only the call would have read it
-		}
-		if known, count = (arguments{}), count+1; c.size > longestUnaligned {
+		switch named, _ := strconv.Atoi(string(call[2])); {
+		case named > 0:
+			c.size, c.granules = named, (named+7)/8
+			out = c.appendTo(out)
+		case known.size > longestUnaligned:
 			out = append(out, line...)
-		} else {
+		case known.size > 0:
+			c.size, c.granules = known.size, (known.size+14)/8
+			out[known.sizeSetAt] = '#' // only the call would have read it
+			out = c.appendTo(out)
+		default:
 			out = c.appendTo(out)
 		}
+		known, count = arguments{}, count+1
 	}
 	return out
 }

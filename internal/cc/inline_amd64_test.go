@@ -33,7 +33,6 @@ func TestChecksAreExactAndKeepRegisters(t *testing.T) {
 	for _, flags := range []string{"-O2 -g", "-O1", "-O3 -fPIC -std=gnu89 -ffunction-sections", "-Os", "-O2 -masm=intel", "-O2 -fno-plt -mcmodel=large -fno-pie"} {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir()
 			calls := run(t, slices.Concat([]string{*gcc, "-S", "-o", "-", "testdata/accesses.c", "--param=asan-stack=0", "--param=asan-globals=0"},
 				strings.Fields(flags), instrumentation, throughCalls("checks.h"), []string{"-fno-sanitize-address-use-after-scope"})...)
 			inlined := inlineChecks(calls)
@@ -41,16 +40,24 @@ func TestChecksAreExactAndKeepRegisters(t *testing.T) {
 			if left := bytes.Count(inlined, []byte("\tcall\t__asan_load")); flags == "-O2 -g" && left != 4 {
 				t.Errorf("%d checks of loads are still calls", left)
 			}
-			assembly, program := filepath.Join(dir, "accesses.s"), filepath.Join(dir, "program")
-			if err := os.WriteFile(assembly, inlined, 0o666); err != nil {
-				t.Fatal(err)
-			}
-			bridge := filepath.Join("..", "rt", rtsource.BridgeDir)
-			run(t, slices.Concat([]string{*gcc, "-no-pie", "-o", program, "-I", bridge, assembly, "testdata/driver.c", filepath.Join(bridge, "suspect.c")}, rtsource.BridgeFlags)...)
-			if output := run(t, program); string(output) != "exact\n" {
-				t.Errorf("the program printed %q", output)
-			}
+			expectExact(t, inlined)
+			// An instruction that is not understood hides the size and the address from the check.
+			expectExact(t, inlineChecks(bytes.ReplaceAll(calls, []byte("\tcall\t__asan_"), []byte("\tnop\n\tcall\t__asan_"))))
 		})
+	}
+}
+
+func expectExact(t *testing.T, inlined []byte) {
+	t.Helper()
+	dir := t.TempDir()
+	assembly, program := filepath.Join(dir, "accesses.s"), filepath.Join(dir, "program")
+	if err := os.WriteFile(assembly, inlined, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	bridge := filepath.Join("..", "rt", rtsource.BridgeDir)
+	run(t, slices.Concat([]string{*gcc, "-no-pie", "-o", program, "-I", bridge, assembly, "testdata/driver.c", filepath.Join(bridge, "suspect.c")}, rtsource.BridgeFlags)...)
+	if output := run(t, program); string(output) != "exact\n" {
+		t.Errorf("the program printed %q", output)
 	}
 }
 
@@ -80,7 +87,7 @@ func TestSizeIsTrustedOnlyWhileItsRegisterIsUntouched(t *testing.T) {
 	}
 }
 
-func TestAddressIsComputedAgainOnlyFromUnchangedRegisters(t *testing.T) {
+func TestAddressIsComputedAgainOnlyFromWhatIsUnchanged(t *testing.T) {
 	for before, again := range map[string]bool{
 		"leaq\t8(%rax,%r8,4), %rdi": true, "movq\t%rbx, %rdi": true, "leaq\ttable(%rip), %rdi": true,
 		"leaq\t8(%rdi), %rdi": false, "movq\t(%rax), %rdi": false, "movl\t%eax, %edi": false, "leaq\tx@tlsld(%rip), %rdi": false,
@@ -88,6 +95,8 @@ func TestAddressIsComputedAgainOnlyFromUnchangedRegisters(t *testing.T) {
 		"movq\t%rax, %rdi\n\taddq\t$1, %rdi": false, "movq\t%rax, %rdi\n\tsetb\t%al": false, "movq\t%rax, %rdi\n\tmovb\t$1, %ah": false,
 		"movq\t%rax, %rdi\n\tmulq\t%rcx": false, "movq\t%rdx, %rdi\n\timulq\t(%rcx,%rbx)": false, "movq\t%rax, %rdi\n\tcltq": false,
 		"movq\t%rax, %rdi\n\txchgq\t%rax, %rcx": false, "movq\t%rax, %rdi\n\tmulx\t%rcx, %rax, %rbx": false, "movq\t%rax, %rdi\n.L3:": false,
+		"movq\t-24(%rbp), %rdi\n\tmovq\t(%rax), %rax": true, "movq\t-24(%rbp), %rdi\n\taddq\t$8, -24(%rbp)": false,
+		"movq\t-24(%rbp), %rdi\n\tmovq\t%rax, (%rcx)": false, "movq\t-24(%rbp), %rdi\n\tmovl\t$1, %ebp": false,
 		"leaq\t(%rax,%r10), %rdi\n\tshrw\t%r10w": false, "movq\t%rsi, %rdi\n\tmovb\t$1, %sil": false, "leaq\t8(%rsp), %rdi\n\tpushq\t%rax": false,
 	} {
 		output := inlineChecks([]byte("\t" + before + "\n\tcall\t__asan_load8_noabort\n"))
