@@ -133,7 +133,7 @@ func (w *walker) prepareElements(s *ast.RangeStmt) (reads *elements, prelude str
 	reads = &elements{v: w.Var(s.X)}
 	name, isName := s.X.(*ast.Ident)
 	shadows := func(e ast.Expr) bool { return e != nil && w.text(e) == name.Name }
-	if isName && reads.v != nil && w.IsRegister(reads.v) && !w.assignedIn(s, func(*types.Var, ast.Expr) bool { return true })[reads.v] && !shadows(s.Key) && !shadows(s.Value) {
+	if isName && reads.v != nil && w.IsRegister(reads.v) && w.assignedIn(s)[reads.v] == nil && !shadows(s.Key) && !shadows(s.Value) {
 		reads.subject = name.Name
 	} else {
 		mark := len(w.edits)

@@ -46,10 +46,13 @@ func (w *walker) intactTests(loop ast.Stmt, reads *elements) (condition string, 
 	if reads != nil {
 		consider(reads.v)
 	}
-	widened := w.assignedIn(loop, func(v *types.Var, value ast.Expr) bool { return w.wholeOf(value) != v })
+	assigned := w.assignedIn(loop)
+	isWidened := func(v *types.Var) bool {
+		return slices.ContainsFunc(assigned[v], func(value ast.Expr) bool { return value == nil || w.wholeOf(value) != v })
+	}
 	w.inspectRepeated(loop, func(n ast.Node) {
 		if base := w.accessedBase(n); base != nil && !w.IsClean(base) {
-			if v := w.Var(base); v != nil && v.Pos() < loop.Pos() && w.IsRegister(v) && !widened[v] {
+			if v := w.Var(base); v != nil && v.Pos() < loop.Pos() && w.IsRegister(v) && !isWidened(v) {
 				consider(v)
 			}
 		}
@@ -149,9 +152,9 @@ func (w *walker) canVersion(loop ast.Stmt, reads *elements) bool {
 	return quiet
 }
 
-// assignedIn returns the variables to which loop gives a value that counts, or that is not spelled out.
-func (w *walker) assignedIn(loop ast.Stmt, counts func(*types.Var, ast.Expr) bool) map[*types.Var]bool {
-	assigned := map[*types.Var]bool{}
+// assignedIn returns the values that loop gives to each variable, with nil for one that is not spelled out.
+func (w *walker) assignedIn(loop ast.Stmt) map[*types.Var][]ast.Expr {
+	assigned := map[*types.Var][]ast.Expr{}
 	for n := range ast.Preorder(loop) {
 		var targets, values []ast.Expr
 		switch n := n.(type) {
@@ -162,10 +165,12 @@ func (w *walker) assignedIn(loop ast.Stmt, counts func(*types.Var, ast.Expr) boo
 		case *ast.RangeStmt:
 			targets = []ast.Expr{n.Key, n.Value}
 		}
+		if len(values) != len(targets) {
+			values = make([]ast.Expr, len(targets))
+		}
 		for i, target := range targets {
-			if v := w.Var(target); len(values) != len(targets) || counts(v, values[i]) {
-				assigned[v] = true
-			}
+			v := w.Var(target)
+			assigned[v] = append(assigned[v], values[i])
 		}
 	}
 	return assigned
