@@ -12,7 +12,6 @@ const (
 	sharedCaches = 32
 	ownedCaches  = 256
 	// A cache trades with the other threads in batches of these sizes.
-	batchSlots = 32
 	batchBytes = 16 << 10
 	freedSlots = 256
 	freedBytes = 256 << 10
@@ -27,12 +26,6 @@ type cache struct {
 	freedSize  uintptr
 	freed      [freedSlots]uintptr
 	batches    [classCount]batch
-}
-
-// batch is slots of one class that wait to be handed out.
-type batch struct {
-	taken, count uintptr
-	slots        [batchSlots]uintptr
 }
 
 // Cache selects one of the allocator's caches.
@@ -77,21 +70,20 @@ func (i Cache) release() {
 //
 //go:nosplit
 func (i Cache) take(class uintptr) (slot uintptr) {
-	class %= classCount
-	b := &i.at().batches[class]
+	b, size := &i.at().batches[class%classCount], slotSize(class)
 	i.acquire()
-	if b.taken == b.count {
+	if b.bits == 0 {
 		central.Acquire()
-		takeSlots(class, b)
+		*b = takeBatch(class)
 		central.Release()
 		// Recycled slots left the processor's caches while in quarantine.
-		for n := range b.count {
-			sys.Prefetch(b.slots[n%batchSlots], min(slotSize(class), prefetchBytes), shadow.Of(b.slots[n%batchSlots]))
+		for rest := *b; rest.bits != 0; {
+			next := rest.pop(size)
+			sys.Prefetch(next, min(size, prefetchBytes), shadow.Of(next))
 		}
 	}
-	if b.taken < b.count {
-		slot = b.slots[b.taken%batchSlots]
-		b.taken++
+	if b.bits != 0 {
+		slot = b.pop(size)
 	}
 	i.release()
 	return slot

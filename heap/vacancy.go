@@ -25,46 +25,51 @@ func vacancyWord(class, number uintptr) *uintptr {
 func slack(class uintptr) uintptr {
 	carved := regions[class%classCount].carved
 	if slotSize(class) < smallSlot {
-		return max(min(carved, quota())/4, carved/64)
+		return max(min(carved, quota())/4, carved/16)
 	}
 	return carved / 64
 }
 
-// takeSlots fills the batch with vacant slots, or else new ones. It gets none if the region must grow first.
+// batch is slots of one class that wait to be handed out: bit i stands for the i-th from first.
+type batch struct{ first, bits uintptr }
+
+// pop removes the lowest slot of a batch that is not empty.
 //
 //go:nosplit
-func takeSlots(class uintptr, into *batch) {
-	r, v, size := &regions[class%classCount], &central.vacant[class%classCount], slotSize(class)
-	want, got := min(max(batchBytes/max(size, 1), 1), batchSlots), uintptr(0)
-	for got == 0 && v.count > 0 && (v.next*size < r.carved || v.count*size >= slack(class)) {
-		next := v.next
-		if next*size >= r.carved {
-			next = 0
+func (b *batch) pop(size uintptr) uintptr {
+	slot := b.first + trailingZeros(b.bits)*size
+	b.bits &= b.bits - 1
+	return slot
+}
+
+// takeBatch returns vacant slots, or else new ones. It gets none if the region must grow first.
+//
+//go:nosplit
+func takeBatch(class uintptr) batch {
+	r, v, size := &regions[class%classCount], &central.vacant[class%classCount], max(slotSize(class), 1)
+	width := min(max(batchBytes/size, 1), 64)
+	for v.count > 0 && (v.next*size < r.carved || v.count*size >= slack(class)) {
+		if v.next*size >= r.carved {
+			v.next = 0
 		}
-		for got < want && next*size < r.carved {
-			word := vacancyWord(class, next)
-			ahead := *word >> (next % 64)
-			if ahead == 0 {
-				next = next | 63 + 1
-				continue
-			}
-			// Whether a slot is vacant is hard to predict, so only the count depends on it.
-			into.slots[got%batchSlots] = firstSlot(class) + next*size
-			*word &^= 1 << (next % 64)
-			got, next = got+ahead&1, next+1
+		word := vacancyWord(class, v.next)
+		ahead := *word >> (v.next % 64)
+		if ahead == 0 {
+			v.next = v.next | 63 + 1
+			continue
 		}
-		v.count, v.next = v.count-got, next
-	}
-	if size >= largeSlot {
-		central.idleBytes -= min(central.idleBytes, got*size)
-	}
-	if got == 0 {
-		for ; got < want && sys.MaxPage+r.carved+size < r.committed; got++ {
-			into.slots[got%batchSlots] = firstSlot(class) + r.carved
-			r.carved += size
+		first := v.next + trailingZeros(ahead)
+		bits := *word >> (first % 64) & (1<<width - 1)
+		*word &^= bits << (first % 64)
+		v.count, v.next = v.count-onesCount(bits), min(first+width, first|63+1)
+		if size >= largeSlot {
+			central.idleBytes -= min(central.idleBytes, size)
 		}
+		return batch{firstSlot(class) + first*size, bits}
 	}
-	into.taken, into.count = 0, got
+	first, fresh := firstSlot(class)+r.carved, min(width, (r.committed-min(r.committed, sys.MaxPage+r.carved+1))/size)
+	r.carved += fresh * size
+	return batch{first, 1<<fresh - 1}
 }
 
 // recycle makes vacant a slot that has left the quarantine. It stays
@@ -87,3 +92,15 @@ func recycle(slot uintptr) {
 	*vacancyWord(class, number) |= 1 << (number % 64)
 	central.vacant[class].count++
 }
+
+// The runtime cannot import math/bits.
+
+//go:nosplit
+func onesCount(x uintptr) uintptr {
+	x -= x >> 1 & 0x5555555555555555
+	x = x&0x3333333333333333 + x>>2&0x3333333333333333
+	return (x + x>>4) & 0x0f0f0f0f0f0f0f0f * 0x0101010101010101 >> 56
+}
+
+//go:nosplit
+func trailingZeros(x uintptr) uintptr { return onesCount(^x & (x - 1)) }
