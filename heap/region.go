@@ -67,12 +67,7 @@ func grow(class uintptr) bool {
 	central.Acquire()
 	end := max(sys.AlignUp(sys.MaxPage+r.carved+size+2048, sys.MaxPage), r.committed)
 	from, n := regionOf(class)+r.committed, end-r.committed
-	flags := uintptr(sys.MapFixed)
-	// A busy class of small slots will touch every page, and one call is cheaper than the faults.
-	if size <= 8192 && r.committed > 4*sys.MaxPage {
-		flags |= sys.MapPopulate
-	}
-	ok := n == 0 || end <= regionSize && r.carved/size < maxSlots && sys.MapAnon(from, n, sys.ProtReadWrite, flags) == 0
+	ok := n == 0 || end <= regionSize && r.carved/size < maxSlots && sys.MapAnon(from, n, sys.ProtReadWrite, sys.MapFixed) == 0
 	if ok && n > 0 {
 		if size < hugeSlot {
 			shadow.Poison(from, n, shadow.HeapRedzone)
@@ -84,5 +79,9 @@ func grow(class uintptr) bool {
 		r.committed = end
 	}
 	central.Release()
+	// A busy class of small slots will touch every page, and one call is cheaper than the faults.
+	if ok && n > 0 && size <= 8192 && end > 5*sys.MaxPage {
+		sys.Advise(from, n, sys.AdvisePopulateWrite)
+	}
 	return ok
 }

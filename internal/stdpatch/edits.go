@@ -1,8 +1,10 @@
 package stdpatch
 
 import (
+	"fmt"
 	"regexp"
 
+	"github.com/goasan/goasan/heap"
 	"github.com/goasan/goasan/internal/rtsource"
 )
 
@@ -46,6 +48,8 @@ var edits = map[string][]edit{
 		replace("stack.go", "asanpoison(v, n)", "goasanStackFreed(stk)"),
 		replace("stack.go", "stackfree(old)", "goasanStackCopied(old, new)"),
 		after("cgocall.go", "sched.sp = *(*uintptr)(unsafe.Pointer(sched.sp + alignUp(sys.MinFrameSize, sys.StackAlign)))", "; goasanCUnwound(mp)"),
+		// Looking for a span there reads the kernel's page of zeros at many addresses, which misses the cache on AMD.
+		after("cgocall.go", "func cgoIsGoPointer(p unsafe.Pointer) bool {", fmt.Sprintf(" if goasanArmed && uintptr(p)-%d < %d { return false }", heap.Base, heap.End-heap.Base)),
 
 		// The compiler leaves the first instructions of a nosplit function open to preemption.
 		before("preempt.go", "up, startpc := pcdatavalue2(", `if stringslite.HasPrefix(funcname(f), "`+rtsource.Module+`/") { return false, 0 }; `),

@@ -10,16 +10,16 @@ const (
 	MapPrivateAnon    = 0x22
 	MapFixed          = 0x10
 	MapNoReserve      = 0x4000
-	MapPopulate       = 0x8000
 	MapFixedNoReplace = 0x100000
 
 	RemapMayMove   = 1
 	RemapFixed     = 2
 	RemapDontUnmap = 4
 
-	AdviseDontNeed   = 4
-	AdviseNoHugePage = 15
-	AdviseDontDump   = 16
+	AdviseDontNeed      = 4
+	AdviseNoHugePage    = 15
+	AdviseDontDump      = 16
+	AdvisePopulateWrite = 23 // from Linux 5.14
 )
 
 // Error numbers.
