@@ -112,7 +112,7 @@ func Free(addr uintptr, family Family, by Caller) Misuse {
 		return NoMisuse
 	}
 	// The header and the shadow are often both far away, and can be fetched at once.
-	sys.Prefetch(addr-minAlign, 1, shadow.Of(addr))
+	sys.Prefetch(addr-minAlign, shadow.Of(addr))
 	b, misuse := Lookup(addr)
 	switch {
 	case misuse != NoMisuse:

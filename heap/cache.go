@@ -11,12 +11,10 @@ import (
 const (
 	sharedCaches = 32
 	ownedCaches  = 256
-	// A cache trades with the other threads in batches of these sizes.
+	// A cache takes the central lock for batches of these sizes.
 	batchBytes = 16 << 10
 	freedSlots = 256
 	freedBytes = 256 << 10
-	// Past this, the processor sees by itself that a block is being filled.
-	prefetchBytes = 512
 )
 
 // cache keeps threads off the central lock. C's threads share one when there are many.
@@ -70,20 +68,15 @@ func (i Cache) release() {
 //
 //go:nosplit
 func (i Cache) take(class uintptr) (slot uintptr) {
-	b, size := &i.at().batches[class%classCount], slotSize(class)
+	b := &i.at().batches[class%classCount]
 	i.acquire()
 	if b.bits == 0 {
 		central.Acquire()
 		*b = takeBatch(class)
 		central.Release()
-		// Recycled slots left the processor's caches while in quarantine.
-		for rest := *b; rest.bits != 0; {
-			next := rest.pop(size)
-			sys.Prefetch(next, min(size, prefetchBytes), shadow.Of(next))
-		}
 	}
 	if b.bits != 0 {
-		slot = b.pop(size)
+		slot = b.pop(slotSize(class))
 	}
 	i.release()
 	return slot

@@ -7,7 +7,7 @@ import (
 
 // vacancies are the slots of a class that have left the quarantine, one bit each.
 // They are reused in rounds, in order of address, so that blocks made together
-// share pages and lines of shadow. All changes under the central lock.
+// share pages and lines of shadow, and the processor can fetch ahead. They change under the central lock.
 type vacancies struct {
 	count uintptr
 	next  uintptr // the number of the slot that this round has come to

@@ -86,5 +86,5 @@ func AlignUp(n, align uintptr) uintptr { return (n + align - 1) &^ (align - 1) }
 // Frame returns the caller's frame pointer and its goroutine, 0 on a C thread.
 func Frame() (fp, goroutine uintptr)
 
-// Prefetch starts loading the cache lines of n bytes at addr, and that of other. n is not 0.
-func Prefetch(addr, n, other uintptr)
+// Prefetch starts loading the cache lines at two addresses.
+func Prefetch(first, second uintptr)

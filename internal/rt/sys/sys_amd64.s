@@ -39,17 +39,9 @@ TEXT ·Frame(SB), NOSPLIT|NOFRAME, $0-16
 	MOVQ AX, goroutine+8(FP)
 	RET
 
-TEXT ·Prefetch(SB), NOSPLIT, $0-24
-	MOVQ addr+0(FP), AX
-	MOVQ n+8(FP), BX
-	MOVQ other+16(FP), CX
-	PREFETCHT0 (CX)
-	ADDQ AX, BX
-	ANDQ $-64, AX
-
-line:
+TEXT ·Prefetch(SB), NOSPLIT, $0-16
+	MOVQ first+0(FP), AX
+	MOVQ second+8(FP), BX
 	PREFETCHT0 (AX)
-	ADDQ $64, AX
-	CMPQ AX, BX
-	JCS  line
+	PREFETCHT0 (BX)
 	RET

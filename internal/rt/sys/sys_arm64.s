@@ -47,17 +47,9 @@ TEXT ·Frame(SB), NOSPLIT|NOFRAME, $0-16
 	MOVD R0, goroutine+8(FP)
 	RET
 
-TEXT ·Prefetch(SB), NOSPLIT, $0-24
-	MOVD addr+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD other+16(FP), R2
-	PRFM (R2), PLDL1KEEP
-	ADD  R0, R1
-	AND  $-64, R0
-
-line:
+TEXT ·Prefetch(SB), NOSPLIT, $0-16
+	MOVD first+0(FP), R0
+	MOVD second+8(FP), R1
 	PRFM (R0), PLDL1KEEP
-	ADD  $64, R0
-	CMP  R1, R0
-	BLO  line
+	PRFM (R1), PLDL1KEEP
 	RET
