@@ -77,6 +77,8 @@ func (i Cache) take(class uintptr) (slot uintptr) {
 	}
 	if b.bits != 0 {
 		slot = b.pop(slotSize(class))
+		// A recycled slot left the processor's caches while in quarantine.
+		sys.Prefetch(b.first, shadow.Of(b.first))
 	}
 	i.release()
 	return slot

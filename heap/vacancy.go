@@ -7,7 +7,7 @@ import (
 
 // vacancies are the slots of a class that have left the quarantine, one bit each.
 // They are reused in rounds, in order of address, so that blocks made together
-// share pages and lines of shadow, and the processor can fetch ahead. They change under the central lock.
+// share pages and lines of shadow. They change under the central lock.
 type vacancies struct {
 	count uintptr
 	next  uintptr // the number of the slot that this round has come to
@@ -31,14 +31,15 @@ func slack(class uintptr) uintptr {
 }
 
 // batch is slots of one class that wait to be handed out: bit i stands for the i-th from first.
+// Unless it is empty, first is one of them.
 type batch struct{ first, bits uintptr }
 
-// pop removes the lowest slot of a batch that is not empty.
+// pop removes the first slot of a batch that is not empty.
 //
 //go:nosplit
 func (b *batch) pop(size uintptr) uintptr {
-	slot := b.first + trailingZeros(b.bits)*size
-	b.bits &= b.bits - 1
+	slot, step := b.first, trailingZeros(b.bits&^1)
+	b.first, b.bits = slot+step*size, b.bits>>step
 	return slot
 }
 
