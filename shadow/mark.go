@@ -19,16 +19,25 @@ func Poison(addr, size uintptr, state State) {
 // Unpoison makes exactly size bytes at addr addressable; addr is granule-aligned.
 //
 //go:nosplit
-func Unpoison(addr, size uintptr) {
+func Unpoison(addr, size uintptr) { unpoison(addr, size, releaseThreshold) }
+
+// Release is Unpoison for a range that is unlikely to be poisoned soon: its shadow takes no memory.
+//
+//go:nosplit
+func Release(addr, size uintptr) { unpoison(addr, size, 2*sys.PageSize) }
+
+//go:nosplit
+func unpoison(addr, size, threshold uintptr) {
 	lo, hi := Of(addr), Of(addr+size)
 	if size%Granule != 0 {
 		*sys.Byte(hi) = byte(size % Granule)
 	}
-	if hi-lo >= releaseThreshold {
-		first, last := sys.AlignUp(lo, sys.MaxPage), hi&^(sys.MaxPage-1)
-		sys.Advise(first, last-first, sys.AdviseDontNeed)
-		clear(sys.Bytes(last, hi-last))
-		hi = first
+	if hi-lo >= threshold {
+		// The kernel refuses if the program has locked its memory.
+		if first, last := sys.AlignUp(lo, sys.PageSize), hi&^(sys.PageSize-1); sys.Advise(first, last-first, sys.AdviseDontNeed) {
+			clear(sys.Bytes(last, hi-last))
+			hi = first
+		}
 	}
 	sys.Fill(lo, hi-lo, 0)
 }

@@ -157,12 +157,17 @@ func TestContainerFollowsItsLength(t *testing.T) {
 	}
 }
 
-func TestUnpoisonOfAHugeRangeKeepsItsEdges(t *testing.T) {
-	const start, size = base + 1<<30 + 8, 64<<20 + 3
-	shadow.Poison(start-8, size+64, shadow.HeapFreed)
-	shadow.Unpoison(start, size)
-	if shadow.Addressable(start-1, 1) || shadow.Prefix(start, size+8, 0) != size {
-		t.Errorf("%d bytes are valid, want %d", shadow.Prefix(start, size+8, 0), size)
+func TestClearingARangeOfAnySizeKeepsItsEdges(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 10))
+	for range 200 {
+		start, size := base+1<<30+uintptr(r.IntN(1<<17))*8, uintptr(r.IntN(1<<r.IntN(27)))
+		for _, unpoison := range []func(addr, size uintptr){shadow.Unpoison, shadow.Release} {
+			shadow.Poison(start-8, size+64, shadow.HeapFreed)
+			unpoison(start, size)
+			if valid := shadow.Prefix(start, size+8, 0); shadow.Addressable(start-1, 1) || valid != size {
+				t.Fatalf("%d bytes are valid at %#x, want %d", valid, start, size)
+			}
+		}
 	}
 }
 

@@ -2,6 +2,8 @@ package main
 
 import (
 	"flag"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -25,6 +27,15 @@ func TestLoad(t *testing.T) {
 		middle, _ := strconv.Atoi(sizes[len(sizes)/2])
 		if last, _ := strconv.Atoi(sizes[len(sizes)-1]); len(sizes) != 10 || last > middle*5/4 {
 			t.Errorf("want ten sizes that level off, got\n%s", output)
+		}
+	})
+	t.Run("the shadow of mappings and finished threads takes no memory", func(t *testing.T) {
+		var before, after int
+		if _, err := fmt.Sscan(mustRun(t, toolkit.Command{Timeout: time.Minute}, binary, "mappings"), &before, &after); err != nil {
+			t.Fatal(err)
+		}
+		if grown := (after - before) * os.Getpagesize(); grown > 1<<30/32 {
+			t.Errorf("a gigabyte that is not resident cost %d bytes", grown)
 		}
 	})
 	t.Run("simultaneous errors print one report", func(t *testing.T) {

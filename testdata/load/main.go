@@ -2,6 +2,7 @@
 // for a given time, under profiling and constant collection, and prints its
 // resident size in pages after each tenth. With "errors", they all overflow at once.
 // With "stops", it prints the stacks of any goroutine that was preempted inside the allocator.
+// With "mappings", it prints its resident size before and after it maps a gigabyte in pieces and runs a thread on each.
 package main
 
 /*
@@ -35,6 +36,17 @@ static void stop(void) {
 	for (int i = 0; i < 8; i++)
 		pthread_join(threads[i], NULL);
 }
+
+static void *idle(void *unused) { return unused; }
+
+static void run_on(void *stack, size_t size) {
+	pthread_t thread;
+	pthread_attr_t attributes;
+	if (pthread_attr_init(&attributes) || pthread_attr_setstack(&attributes, stack, size) || pthread_create(&thread, &attributes, idle, NULL))
+		abort();
+	pthread_join(thread, NULL);
+	pthread_attr_destroy(&attributes);
+}
 */
 import "C"
 
@@ -50,6 +62,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 	"unsafe"
 )
@@ -74,6 +87,12 @@ func main() {
 	}
 	if os.Args[1] == "stops" {
 		printStopsInAllocator()
+		return
+	}
+	if os.Args[1] == "mappings" {
+		printResidentSize()
+		mapAndRunThreads()
+		printResidentSize()
 		return
 	}
 	duration, err := time.ParseDuration(os.Args[1])
@@ -106,11 +125,29 @@ func main() {
 	})
 	for range 10 {
 		time.Sleep(duration / 10)
-		sizes, err := os.ReadFile("/proc/self/statm")
+		printResidentSize()
+	}
+}
+
+func printResidentSize() {
+	sizes, err := os.ReadFile("/proc/self/statm")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(strings.Fields(string(sizes))[1])
+}
+
+func mapAndRunThreads() {
+	const piece = 4 << 20
+	for range 1 << 30 / piece {
+		stack, err := syscall.Mmap(-1, 0, piece, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(strings.Fields(string(sizes))[1])
+		C.run_on(unsafe.Pointer(&stack[0]), piece)
+		if err := syscall.Madvise(stack, syscall.MADV_DONTNEED); err != nil {
+			log.Fatal(err)
+		}
 	}
 }
 

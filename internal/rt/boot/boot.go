@@ -7,11 +7,11 @@ import (
 	"github.com/goasan/goasan/internal/rt/cbridge"
 	"github.com/goasan/goasan/internal/rt/host"
 	"github.com/goasan/goasan/internal/rt/leak"
-	"github.com/goasan/goasan/internal/rt/mapping"
 	"github.com/goasan/goasan/internal/rt/memory"
 	"github.com/goasan/goasan/internal/rt/options"
 	"github.com/goasan/goasan/internal/rt/provoke"
 	"github.com/goasan/goasan/internal/rt/report"
+	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/internal/rt/syscalls"
 	"github.com/goasan/goasan/shadow"
 )
@@ -45,7 +45,7 @@ var Tool = host.Hooks{
 }
 
 func start() {
-	mapping.PageSize = host.Go.PageSize()
+	sys.PageSize = host.Go.PageSize()
 	report.Configure()
 	provoke.Start()
 	cbridge.Start()

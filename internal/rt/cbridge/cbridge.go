@@ -34,6 +34,7 @@ const (
 	opValidPrefix
 	opPoison
 	opUnpoison
+	opRelease
 	opPoisonRegion
 	opUnpoisonRegion
 	opAnnotateContainer
@@ -182,6 +183,8 @@ func (r *request) serveOther() {
 		shadow.Guard(a[0], a[1], a[0]+a[2], shadow.State(a[3]))
 	case opUnpoison:
 		shadow.Unpoison(a[0], a[1])
+	case opRelease:
+		shadow.Release(a[0], a[1])
 	case opPoisonRegion:
 		shadow.PoisonRegion(a[0], a[1], shadow.UserPoisoned)
 	case opUnpoisonRegion:

@@ -27,8 +27,6 @@ const (
 )
 
 var (
-	// PageSize is the kernel's.
-	PageSize uintptr = 4096
 	// Lock guards this package; it must be held across fork.
 	Lock sys.Lock
 
@@ -66,7 +64,7 @@ func Map(args *[6]uintptr, exact bool, stack trace.ID) uintptr {
 //
 //go:nosplit
 func Unmap(addr, length uintptr, stack trace.ID) (result uintptr) {
-	size := sys.AlignUp(length, PageSize)
+	size := sys.AlignUp(length, sys.PageSize)
 	Lock.Acquire()
 	release(addr, size)
 	if addr == 0 || !hold(addr, size, sys.MapFixed, stack) {
@@ -81,7 +79,7 @@ func Unmap(addr, length uintptr, stack trace.ID) (result uintptr) {
 //go:nosplit
 func Remap(args *[6]uintptr, exact bool, stack trace.ID) uintptr {
 	old, flags := args[0], args[3]
-	oldSize, size := sys.AlignUp(args[1], PageSize), sys.AlignUp(args[2], PageSize)
+	oldSize, size := sys.AlignUp(args[1], sys.PageSize), sys.AlignUp(args[2], sys.PageSize)
 	Lock.Acquire()
 	if size > oldSize {
 		release(old+oldSize, size-oldSize)
@@ -106,8 +104,8 @@ func Remap(args *[6]uintptr, exact bool, stack trace.ID) uintptr {
 func record(addr, length uintptr, exact bool, stack trace.ID) {
 	*logEntry(made) = Range{addr, length, stack, made}
 	made++
-	if size := sys.AlignUp(length, PageSize); addr+size <= shadow.AddressLimit {
-		shadow.Unpoison(addr, size)
+	if size := sys.AlignUp(length, sys.PageSize); addr+size <= shadow.AddressLimit {
+		shadow.Release(addr, size)
 		if exact {
 			shadow.Guard(addr, length, addr+size, shadow.MappingTail)
 		}
@@ -121,7 +119,7 @@ func hold(addr, size, placement uintptr, stack trace.ID) bool {
 	if addr+size > shadow.AddressLimit || sys.MapAnon(addr, size, sys.ProtNone, placement|sys.MapNoReserve) != 0 {
 		return false
 	}
-	shadow.Unpoison(addr, size)
+	shadow.Release(addr, size)
 	for i := uintptr(0); i == 0 || i < heldRanges && heldBytes+size > maxHeldBytes; i++ {
 		drop(&held[(heldNext+i)%heldRanges])
 	}
@@ -170,7 +168,7 @@ func Latest(addr uintptr) (Range, bool) { return Range{serial: made}.Mapped(addr
 // Mapped returns the mapping that held addr when r was removed.
 func (r Range) Mapped(addr uintptr) (Range, bool) {
 	for serial := r.serial; serial != 0 && made-serial < logEntries; serial-- {
-		if m := *logEntry(serial - 1); addr-m.Start < sys.AlignUp(m.Size, PageSize) {
+		if m := *logEntry(serial - 1); addr-m.Start < sys.AlignUp(m.Size, sys.PageSize) {
 			return m, true
 		}
 	}

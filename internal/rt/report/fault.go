@@ -6,6 +6,7 @@ import (
 	"github.com/goasan/goasan/internal/rt/mapping"
 	"github.com/goasan/goasan/internal/rt/memory"
 	"github.com/goasan/goasan/internal/rt/options"
+	"github.com/goasan/goasan/internal/rt/sys"
 	"github.com/goasan/goasan/internal/rt/text"
 	"github.com/goasan/goasan/shadow"
 )
@@ -39,7 +40,7 @@ func Fault(addr uintptr, stack []uintptr) {
 	} else if memory.IsReadOnly(addr) {
 		f.Kind, f.Action, f.Hint = "write-to-string", "WRITE", stringHint
 		f.Where = text.Hex(addr) + " is located in read-only data, where string literals live"
-	} else if m, ok := mapping.Latest(addr - mapping.PageSize); ok && !isMapped(addr) {
+	} else if m, ok := mapping.Latest(addr - sys.PageSize); ok && !isMapped(addr) {
 		f.Kind = "heap-buffer-overflow"
 		f.locate(addr, m.Start, m.Size, "mapping")
 		f.relate("mapped here", m.Stack.PCs())

@@ -33,6 +33,9 @@ const (
 // MaxPage is a multiple of every page size that Linux uses on our platforms.
 const MaxPage = 64 << 10
 
+// PageSize is the kernel's.
+var PageSize uintptr = 4096
+
 // Syscall enters the kernel without telling the scheduler. See Errno.
 func Syscall(number, a1, a2, a3, a4, a5, a6 uintptr) uintptr
 
@@ -59,10 +62,10 @@ func MapAnon(addr, n, prot, flags uintptr) uintptr {
 	return EEXIST
 }
 
-// Advise calls madvise.
+// Advise calls madvise and reports whether it succeeded.
 //
 //go:nosplit
-func Advise(addr, n, advice uintptr) { Syscall(SysMadvise, addr, n, advice, 0, 0, 0) }
+func Advise(addr, n, advice uintptr) bool { return Syscall(SysMadvise, addr, n, advice, 0, 0, 0) == 0 }
 
 // Write writes all of s to a descriptor and returns an error number.
 //

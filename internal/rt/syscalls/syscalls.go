@@ -77,7 +77,7 @@ func (b buffer) check(s *host.Syscall) {
 		}
 	case path:
 		if readable(s, addr, 1) {
-			touch(s, addr, shadow.ScanLength(addr, mapping.PageSize-addr%mapping.PageSize, 0), in)
+			touch(s, addr, shadow.ScanLength(addr, sys.PageSize-addr%sys.PageSize, 0), in)
 		}
 	case ioctlArg:
 		size, written := ioctlBuffer(uint32(count))

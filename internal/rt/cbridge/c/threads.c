@@ -13,16 +13,16 @@
 
 static pthread_key_t goasan_exit_key;
 
-static void goasan_clear_stack(word from) {
+static void goasan_clear_stack(enum goasan_operation how, word from) {
 	from &= ~(word)7;
-	goasan_call(OP_UNPOISON, from, (goasan_self.stack_hi - from) & ~(word)7, 0, 0);
+	goasan_call(how, from, (goasan_self.stack_hi - from) & ~(word)7, 0, 0);
 }
 
 static void goasan_thread_exits(void *unused) {
 	(void)unused;
 	goasan_self.exiting = 1;
 	goasan_release_fake_stack();
-	goasan_clear_stack(goasan_self.stack_lo);
+	goasan_clear_stack(OP_RELEASE, goasan_self.stack_lo);
 }
 
 void goasan_adopt_thread(void) {
@@ -74,10 +74,10 @@ void __asan_handle_no_return(void) {
 	stack_t alternate;
 	goasan_self.has_jumped = 1;
 	if (goasan_self.stack_lo <= sp && sp < goasan_self.stack_hi) {
-		goasan_clear_stack(sp);
+		goasan_clear_stack(OP_UNPOISON, sp);
 	} else if (sigaltstack(NULL, &alternate) == 0 && alternate.ss_flags == SS_ONSTACK) {
 		goasan_call(OP_UNPOISON_REGION, (word)alternate.ss_sp, alternate.ss_size, 0, 0);
-		goasan_clear_stack(goasan_self.stack_lo);
+		goasan_clear_stack(OP_RELEASE, goasan_self.stack_lo);
 	}
 }
 
