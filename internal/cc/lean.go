@@ -23,7 +23,7 @@ const StepCommand = "cc-step"
 func withLeanChecks(words []string, source string) ([]string, error) {
 	self, err := os.Executable()
 	// gcc splits its -wrapper at commas.
-	if err != nil || filepath.Ext(source) != ".c" || !optimizes(words) || strings.Contains(self, ",") {
+	if err != nil || filepath.Ext(source) != ".c" || isQuery(filepath.Base(source)) || !optimizes(words) || strings.Contains(self, ",") {
 		return words, err
 	}
 	compiler := words[:max(1, slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") }))]
@@ -41,6 +41,11 @@ func withLeanChecks(words []string, source string) ([]string, error) {
 	// Under -pipe the assembler would not be wrapped.
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "-pipe" })
 	return slices.Concat(words, throughCalls(filepath.Join(dir, name)), []string{"-wrapper", self + "," + StepCommand}), nil
+}
+
+// isQuery reports whether a file is compiled only for cgo to learn types, constants or imports from.
+func isQuery(name string) bool {
+	return strings.HasPrefix(name, "cgo-gcc-input-") || name == "_cgo_main.c"
 }
 
 func throughCalls(header string) []string {
